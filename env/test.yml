@@ -1,0 +1,13 @@
+# Servers, and the independent clients that read back what Wharf wrote.
+name: wharf-test
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.12
+  - postgresql=18
+  - sqlite
+  - pytest
+  - pytest-xdist
+  - hypothesis
+  - psycopg=3
+  - pyarrow=25
+  - python-duckdb=1.5

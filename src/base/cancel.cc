@@ -1,0 +1,41 @@
+#include "base/cancel.h"
+
+#include <poll.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "base/error.h"
+
+namespace wharf {
+namespace {
+
+std::atomic<bool> stop_requested;
+thread_local std::stop_token thread_stop;
+
+}  // namespace
+
+void StopOnSignals() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { stop_requested = true; };
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+  // Under nohup a hang-up stays ignored.
+  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+  // A closed pipe or a file size limit is then an error of the write, and is reported as one.
+  for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
+}
+
+void StopThisThreadOn(std::stop_token token) { thread_stop = std::move(token); }
+
+bool StopRequested() { return stop_requested || thread_stop.stop_requested(); }
+
+void ThrowIfStopRequested() {
+  if (StopRequested()) throw Error(Code::kCancelled, "interrupted");
+}
+
+int PollBriefly(int fd, int events) {
+  pollfd watched = {.fd = fd, .events = static_cast<int16_t>(events)};
+  return poll(&watched, 1, kCancelPollInterval.count()) > 0 ? watched.revents : 0;
+}
+
+}  // namespace wharf

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <stop_token>
+
+namespace wharf {
+
+/// How long a wait may go without looking for a stop request.
+constexpr std::chrono::milliseconds kCancelPollInterval{50};
+
+/// Makes Ctrl-C, SIGTERM and SIGHUP ask the run to stop, so that it can roll back.
+void StopOnSignals();
+
+/// Makes `token` count as a stop request on the calling thread, too.
+void StopThisThreadOn(std::stop_token token);
+
+bool StopRequested();
+
+/// Throws `Code::kCancelled` once a stop has been asked for.
+void ThrowIfStopRequested();
+
+/// Waits up to `kCancelPollInterval` for poll(2) `events` on `fd`. Returns the events that came.
+int PollBriefly(int fd, int events);
+
+}  // namespace wharf

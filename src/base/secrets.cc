@@ -1,0 +1,118 @@
+#include "base/secrets.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/strings.h"
+
+namespace wharf {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr std::array<std::string_view, 6> kSecretSettings = {
+    "password=", "passwd=", "pwd=", "secret=", "token=", "_key="};
+
+struct Span {
+  size_t begin;
+  size_t end;
+};
+
+/// Where a URL's query starts: the first `?` that a setting's name and `=` follow.
+size_t FindQuery(std::string_view url, size_t from) {
+  for (size_t mark = url.find('?', from); mark != kNone; mark = url.find('?', mark + 1)) {
+    size_t end = mark + 1;
+    while (end < url.size() && (IsLetter(url[end]) || url[end] == '_')) ++end;
+    if (end > mark + 1 && end < url.size() && url[end] == '=') return mark;
+  }
+  return url.size();
+}
+
+/// Whether `text` reads as "host:port/path" or "host:port,host2", and so holds no password.
+bool StartsWithPort(std::string_view after_colon) {
+  const size_t end = after_colon.find_first_not_of("0123456789");
+  return end != 0 && end != kNone && std::string_view("/?,").contains(after_colon[end]);
+}
+
+std::optional<Span> FindPassword(std::string_view url) {
+  const size_t scheme = url.find("://");
+  if (scheme == kNone) return std::nullopt;
+  const size_t user = scheme + 3;
+  const size_t colon = url.find_first_of(":/?[", user);
+  if (colon == kNone || url[colon] != ':') return std::nullopt;
+  size_t at = url.rfind('@', FindQuery(url, colon));
+  // What looked like a query may be part of the password.
+  if ((at == kNone || at < colon) && !StartsWithPort(url.substr(colon + 1))) at = url.rfind('@');
+  if (at == kNone || at < colon) return std::nullopt;
+  return Span{colon + 1, at};
+}
+
+std::string LookUp(std::string_view kind, const std::string& name) {
+  if (kind == "file") return ReadSecretFile(name);
+  const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): never set.
+  if (value == nullptr) throw Error(Code::kUsage, "the environment variable {} is not set", name);
+  return value;
+}
+
+bool EndsInsidePassword(std::string_view before, std::string_view after) {
+  if (!before.contains("://")) return false;
+  const std::string lower = LowerAscii(before);
+  if (std::ranges::any_of(kSecretSettings, [&](auto name) { return lower.ends_with(name); })) {
+    return true;
+  }
+  const std::string_view user = before.substr(before.find("://") + 3);
+  return user.contains(':') && !user.contains('/') && !user.contains('@') && after.contains('@');
+}
+
+}  // namespace
+
+std::string ReadSecretFile(const std::string& path) {
+  std::string secret = ReadFile(path);
+  if (secret.starts_with("\xEF\xBB\xBF")) secret.erase(0, 3);
+  while (secret.ends_with('\n') || secret.ends_with('\r')) secret.pop_back();
+  return secret;
+}
+
+std::string ExpandPlaceholders(std::string_view location) {
+  std::string expanded;
+  while (true) {
+    const size_t start = std::min(location.find("${env:"), location.find("${file:"));
+    if (start == kNone) return expanded.append(location);
+    const size_t colon = location.find(':', start);
+    const size_t end = location.find('}', start);
+    if (end == kNone) throw Error(Code::kUsage, "a ${{env:...}} or ${{file:...}} is not closed");
+    const std::string value = LookUp(location.substr(start + 2, colon - start - 2),
+                                     std::string(location.substr(colon + 1, end - colon - 1)));
+    expanded.append(location.substr(0, start));
+    location.remove_prefix(end + 1);
+    expanded += EndsInsidePassword(expanded, location) ? PercentEncode(value) : value;
+  }
+}
+
+SeparatedUrl SeparatePassword(std::string_view url) {
+  const std::optional<Span> password = FindPassword(url);
+  if (!password) return {std::string(url), std::nullopt};
+  return {std::string(url.substr(0, password->begin - 1)).append(url.substr(password->end)),
+          PercentDecode(url.substr(password->begin, password->end - password->begin))};
+}
+
+std::string MaskSecrets(std::string_view text) {
+  std::string masked(text);
+  if (const std::optional<Span> password = FindPassword(masked)) {
+    masked.replace(password->begin, password->end - password->begin, "***");
+  }
+  // Where such a value ends depends on the system's own quoting, so all that follows goes.
+  size_t cut = kNone;
+  const std::string lower = LowerAscii(masked);
+  for (const std::string_view name : kSecretSettings) {
+    const bool is_folder_name = name == "_key=" && !lower.contains("://");
+    if (const size_t at = lower.find(name); at != kNone && !is_folder_name) {
+      cut = std::min(cut, at + name.size());
+    }
+  }
+  return cut == kNone ? masked : masked.substr(0, cut) + "***";
+}
+
+}  // namespace wharf

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace wharf {
+
+/// Replaces `${env:NAME}` and `${file:PATH}`. What lands in a URL's password is percent-encoded,
+/// so a password may hold any character.
+std::string ExpandPlaceholders(std::string_view location);
+
+/// A secret kept in a file: its content without the final line break.
+std::string ReadSecretFile(const std::string& path);
+
+/// A URL with its password taken out of the user part.
+struct SeparatedUrl {
+  std::string url;
+  std::optional<std::string> password;
+};
+
+/// People paste passwords without encoding them, so one may hold `@`, `/`, `?` or `#`. Parsed by
+/// the letter, a piece of it would be taken for the host, looked up and printed.
+SeparatedUrl SeparatePassword(std::string_view url);
+
+/// `text` with `***` for the password of a URL in it, and for the value of any `password=`,
+/// `token=` or similar setting. Whatever a user typed goes through this before it is shown.
+std::string MaskSecrets(std::string_view text);
+
+}  // namespace wharf

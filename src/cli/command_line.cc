@@ -1,0 +1,99 @@
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/secrets.h"
+#include "base/strings.h"
+#include "cli/help.h"
+#include "engine/options.h"
+
+namespace wharf::cli {
+namespace {
+
+void AddOption(CLI::App& app, const Option& option, ExportRequest& request) {
+  const std::string flag = fmt::format("--{}", option.name);
+  if (option.arity == Option::Arity::kFlag) {
+    app.add_flag_callback(flag, [&] { option.Apply(request, "true"); });
+    return;
+  }
+  app.add_option(flag,
+                 [&](const CLI::results_t& values) {
+                   if (values.size() > 1 && option.arity == Option::Arity::kOne)
+                     throw Error(Code::kUsage, "--{} is given more than once", option.name);
+                   for (const std::string& value : values) option.Apply(request, value);
+                   return true;
+                 })
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+/// Names only an unknown option, since any other stray argument could be a password.
+void RefuseExtras(const std::vector<std::string>& extras, std::string_view verb) {
+  const std::string help = fmt::format("see wharf {} --help", verb);
+  for (const std::string& extra : extras) {
+    if (extra.size() < 2 || !extra.starts_with('-') || extra == "--") continue;
+    const std::string name =
+        extra.substr(0, extra.starts_with("--") ? extra.find_first_of("=: ") : 2);
+    throw Error(Code::kUsage, "{} is not an option of wharf {}", name, verb)
+        .Hint(name.contains("password")
+                  ? "give a password with --password-file, or with ${env:NAME} in the URL"
+                  : help);
+  }
+  if (std::ranges::count(extras, "--") < std::ssize(extras)) {
+    throw Error(Code::kUsage, "too many arguments")
+        .Hint("put a glob in quotes, as in 'logs/*.csv'; " + help);
+  }
+}
+
+Command Print(std::string text) { return {.text = std::move(text)}; }
+
+}  // namespace
+
+Command ParseCommandLine(std::span<const std::string> arguments) {
+  if (arguments.empty())
+    throw Error(Code::kUsage, "a command is needed")
+        .Hint("try wharf export orders.csv orders.db, or see wharf --help");
+  const bool asks_help = std::ranges::contains(arguments, "--help") ||
+                         std::ranges::contains(arguments, "-h") || arguments[0] == "help";
+  const std::string& verb = arguments[0] == "help" ? arguments.back() : arguments[0];
+  if (verb == "--version") return Print("wharf " WHARF_VERSION "\n");
+  const bool exports = verb == "export";
+  if (!exports && verb != "inspect") {
+    if (asks_help) return Print(MainHelp());
+    throw Error(Code::kUsage, "{} is not a command", Quoted(MaskSecrets(verb)))
+        .Hint("the commands are export and inspect");
+  }
+  if (asks_help) return Print(exports ? ExportHelp() : InspectHelp());
+
+  Command command = {.verb = exports ? Command::Verb::kExport : Command::Verb::kInspect};
+  CLI::App app;
+  app.allow_extras();
+  app.add_option("SOURCE", command.request.source);
+  if (exports) {
+    app.add_option("TARGET", command.request.target);
+  } else {
+    app.add_option("--rows", command.first_rows);
+  }
+  app.add_flag("--json", command.json);
+  for (const OptionGroup& group : OptionGroups()) {
+    if (!exports && !group.concerns_source) continue;
+    for (const Option& option : group.options) AddOption(app, option, command.request);
+  }
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend() - 1));
+  } catch (const CLI::ParseError& error) {
+    throw Error(Code::kUsage, "{}", MaskSecrets(error.what()))
+        .Hint(fmt::format("see wharf {} --help", verb));
+  }
+  RefuseExtras(app.remaining(), verb);
+  if (app.count(exports ? "TARGET" : "SOURCE") == 0) {
+    throw Error(Code::kUsage, "wharf {} needs {}", verb,
+                exports ? "a SOURCE and a TARGET" : "a SOURCE")
+        .Hint(fmt::format("see wharf {} --help", verb));
+  }
+  return command;
+}
+
+}  // namespace wharf::cli

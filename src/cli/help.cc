@@ -1,0 +1,98 @@
+#include "cli/help.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/strings.h"
+#include "engine/options.h"
+
+namespace wharf::cli {
+namespace {
+
+constexpr size_t kHelpColumn = 30;
+constexpr size_t kWidth = 100;
+
+std::string OptionHelp(std::string_view name, std::string_view placeholder, std::string_view help) {
+  std::string text;
+  std::string line = fmt::format("  --{} {}", name, placeholder);
+  const auto end_line = [&] {
+    text += std::string(line.substr(0, line.find_last_not_of(' ') + 1)) + "\n";
+    line.clear();
+  };
+  if (line.size() >= kHelpColumn) end_line();
+  for (const std::string& word : Split(help, ' ')) {
+    if (line.size() + word.size() >= kWidth) end_line();
+    line = fmt::format("{:{}} {}", line, kHelpColumn, word);
+  }
+  end_line();
+  return text;
+}
+
+std::string OptionsHelp(bool source_only) {
+  std::string text;
+  std::string_view title;
+  for (const OptionGroup& group : OptionGroups()) {
+    if (source_only && !group.concerns_source) continue;
+    if (std::exchange(title, group.title) != group.title) text += fmt::format("\n{}:\n", title);
+    for (const Option& option : group.options)
+      text += OptionHelp(option.name, option.placeholder, option.help);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string MainHelp() {
+  return R"(Wharf exports table data: exactly, all or nothing, and fast.
+
+Usage:
+  wharf export SOURCE TARGET [options]   deliver rows into a table or a file
+  wharf inspect SOURCE [options]         show columns, field types, row count and first rows
+  wharf COMMAND --help                   list a command's options
+  wharf --version
+
+Examples:
+  wharf export orders.csv orders.db
+  wharf export lake/orders/ postgresql://app@db/shop --table orders --mode overwrite
+  wharf inspect orders.csv
+)";
+}
+
+std::string ExportHelp() {
+  return R"(Delivers the rows of SOURCE into TARGET. If anything fails, the target stays as it was.
+
+Usage:
+  wharf export SOURCE TARGET [options]
+
+  SOURCE   a CSV or Parquet file, a quoted glob, a folder, or - for standard input
+  TARGET   postgresql://user@host/database, a SQLite file (.db, .sqlite, .sqlite3),
+           a .csv, .tsv or .parquet file, or - for standard output
+
+Examples:
+  wharf export orders.csv orders.db
+  wharf export orders.csv orders.parquet --type total='decimal(12,2)'
+  wharf export 'logs/*.csv' postgresql://app@db/shop --table logs --on-invalid drop
+  wharf export lake/orders/ 'postgresql://app:${env:DB_PASSWORD}@db/shop' --mode overwrite --dry-run
+  zcat orders.csv.gz | wharf export - shop.db --table orders
+)" + OptionsHelp(false) +
+         OptionHelp("json", "", "Print the report on standard output as one JSON object.") + R"(
+Exit status: 0 done; 1 failed, target untouched; 2 wrong usage; 3 partly delivered or unknown.
+)";
+}
+
+std::string InspectHelp() {
+  return R"(Shows the columns, field types, row count and first rows of SOURCE.
+
+Usage:
+  wharf inspect SOURCE [options]
+
+Examples:
+  wharf inspect orders.csv
+  wharf inspect lake/orders/ --rows 3 --json
+)" + OptionsHelp(true) +
+         OptionHelp("rows", "N", "How many rows to show. Default: 10.") +
+         OptionHelp("json", "", "Print one JSON object.");
+}
+
+}  // namespace wharf::cli

@@ -1,0 +1,86 @@
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "base/cancel.h"
+#include "cli/command_line.h"
+#include "cli/progress_bar.h"
+#include "cli/summary.h"
+#include "connectors/registry/locations.h"
+#include "engine/export.h"
+
+namespace wharf::cli {
+namespace {
+
+void Print(std::FILE* stream, const std::string& text) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+/// The summary goes to standard error where standard output carries rows or JSON.
+int Conclude(const Report& report, bool json, bool stdout_has_rows) {
+  std::FILE* const free_stream = stdout_has_rows ? stderr : stdout;
+  if (json) Print(free_stream, report.ToJson() + "\n");
+  if (report.dry_run && report.plan && !json) Print(stdout, DescribePlan(*report.plan));
+  if (report.error ? !(json && stdout_has_rows) : !json)
+    Print(report.error ? stderr : free_stream, DescribeReport(report));
+  return report.ExitStatus();
+}
+
+int Export(const Command& command) {
+  const ExportRequest& request = command.request;
+  Progress progress;
+  const Report report = [&] {
+    const ProgressBar bar(progress);
+    return RunExport(request, AllConnectors(), progress);
+  }();
+  return Conclude(report, command.json,
+                  !request.dry_run && (request.target == "-" || request.target == "/dev/stdout"));
+}
+
+int InspectSource(const Command& command) {
+  Progress progress;
+  const Inspection inspection = [&] {
+    const ProgressBar bar(progress);
+    return Inspect(*AllConnectors().open_source(command.request), command.request,
+                   command.first_rows, progress);
+  }();
+  Print(stdout, command.json ? inspection.ToJson() + "\n" : DescribeInspection(inspection));
+  return 0;
+}
+
+int Main(const std::vector<std::string>& arguments) {
+  try {
+    const Command command = ParseCommandLine(arguments);
+    if (command.verb == Command::Verb::kExport) return Export(command);
+    if (command.verb == Command::Verb::kInspect) return InspectSource(command);
+    Print(stdout, command.text);
+    return 0;
+  } catch (...) {
+    return Conclude({.error = CurrentError()}, std::ranges::contains(arguments, "--json"), false);
+  }
+}
+
+/// Batches come and go all the time. Left alone, the allocator would hand each one's pages back to
+/// the kernel and fault them in again.
+void KeepFreedMemory() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started.
+  mallopt(M_MMAP_THRESHOLD, 16 * kMiB);
+  mallopt(M_TRIM_THRESHOLD, 64 * kMiB);
+  mallopt(M_TOP_PAD, 4 * kMiB);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+}  // namespace
+}  // namespace wharf::cli
+
+int main(int argc, char** argv) {
+  wharf::cli::KeepFreedMemory();
+  wharf::StopOnSignals();
+  // All is flushed, and a thread may still be connecting: the libraries' destructors must not run.
+  _exit(wharf::cli::Main({argv + 1, argv + argc}));
+}

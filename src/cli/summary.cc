@@ -1,0 +1,137 @@
+#include "cli/summary.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "engine/options.h"
+#include "types/render.h"
+
+namespace wharf::cli {
+namespace {
+
+using Lines = std::vector<std::vector<std::string>>;
+
+/// Data must not be able to steer the terminal.
+std::string Printable(std::string_view text) {
+  std::string printable;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const bool is_high_control =
+        byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
+    if (is_high_control) {
+      printable += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[++i]));
+    } else if (byte < ' ' || byte == 0x7F) {
+      printable += byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : fmt::format("\\x{:02x}", byte);
+    } else {
+      printable += text[i];
+    }
+  }
+  return printable;
+}
+
+std::string Line(std::string_view label, std::string_view text) {
+  return fmt::format("{}{}\n", label, Printable(text));
+}
+
+/// The columns that a text takes on a terminal, up to `most`.
+size_t DisplayWidth(const std::string& text, size_t most) {
+  return most - (fmt::format("{:{}}", text, most).size() - text.size());
+}
+
+std::string Aligned(Lines lines, size_t widest) {
+  std::vector<size_t> widths(lines.front().size());
+  for (auto& line : lines) {
+    for (size_t i = 0; i < line.size(); ++i) {
+      line[i] = Printable(line[i]);
+      if (DisplayWidth(line[i], widest + 1) > widest)
+        line[i] = fmt::format("{:.{}}...", line[i], widest - 3);
+      widths[i] = std::max(widths[i], DisplayWidth(line[i], widest));
+    }
+  }
+  std::string text;
+  for (const auto& line : lines) {
+    for (size_t i = 0; i < line.size(); ++i) text += fmt::format("  {:{}}", line[i], widths[i]);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string DescribeNotes(const std::vector<std::string>& notes) {
+  std::string text;
+  for (const std::string& note : notes) text += Line("note: ", note);
+  return text;
+}
+
+std::string DescribeFailure(const Error& error, const Report& report) {
+  std::string text = Line("error: ", error.what());
+  if (!error.hint().empty()) text += Line("hint: ", error.hint());
+  if (!report.rejects_file.empty()) text += Line("Invalid rows are in ", report.rejects_file);
+  if (report.plan && report.ExitStatus() == 1) text += "The target was not changed.\n";
+  return text;
+}
+
+}  // namespace
+
+std::string DescribePlan(const Plan& plan) {
+  Lines columns = {{"source", "type", "", "target", "type"}};
+  for (const ColumnPlan& column : plan.columns) {
+    columns.push_back({column.source_name, column.field_type.Name(), "->", column.target.name,
+                       column.target.native_type + (column.target.nullable ? "" : " not null")});
+  }
+  const LoadMethod& method = plan.method;
+  std::string text = Line("Target: ", plan.target) + Line("Mode:   ", ModeName(plan.mode)) +
+                     Line("Method: ", method.name) + Line("Why:    ", method.reason);
+  for (const std::string& lock : method.locks) text += Line("Locks:  ", lock);
+  if (!method.caveat.empty()) text += Line("Caveat: ", method.caveat);
+  text += "\nColumns:\n" + Aligned(columns, 64);
+  if (!method.statements.empty()) text += "\nStatements:\n";
+  for (const std::string& statement : method.statements) text += Line("  ", statement + ";");
+  return text + "\n";
+}
+
+std::string DescribeReport(const Report& report) {
+  if (report.error) return DescribeFailure(*report.error, report);
+  const RowCounts& rows = report.rows;
+  const std::string target = report.plan ? report.plan->target : "";
+  std::string text =
+      Line("", report.dry_run ? fmt::format("Dry run: {} would be written to {}.",
+                                            Counted(rows.written, "row"), target)
+                              : fmt::format("Wrote {} to {} in {}.", Counted(rows.written, "row"),
+                                            target, FormatSeconds(report.seconds)));
+  if (rows.read != rows.written) {
+    text += fmt::format("Of {} read: {} rejected, {} skipped.\n", Counted(rows.read, "row"),
+                        FormatCount(rows.rejected), FormatCount(rows.skipped));
+  }
+  if (report.nulled_rows > 0)
+    text += fmt::format("Invalid values became NULL in {}.\n", Counted(report.nulled_rows, "row"));
+  if (!report.rejects_file.empty()) text += Line("Invalid rows are in ", report.rejects_file);
+  if (report.cut_times > 0)
+    text += fmt::format("note: digits below a microsecond were cut from {}\n",
+                        Counted(report.cut_times, "value"));
+  return text + DescribeNotes(report.notes);
+}
+
+std::string DescribeInspection(const Inspection& inspection) {
+  Lines columns = {{"column", "field type", "as"}};
+  Lines rows(1);
+  for (const Field& column : inspection.columns) {
+    columns.push_back({column.name, std::string(column.type.Family()),
+                       column.type.Name() + (column.nullable ? "" : " not null")});
+    rows.front().push_back(column.name);
+  }
+  for (const std::vector<Column>& piece : inspection.first_rows) {
+    for (size_t row = 0; row < piece.front().size; ++row) {
+      auto& line = rows.emplace_back();
+      for (const Column& column : piece)
+        line.push_back(RenderValue(column, row).value_or("(null)"));
+    }
+  }
+  std::string text =
+      fmt::format("{}, {}\n\n{}", Counted(inspection.rows, "row"),
+                  Counted(inspection.columns.size(), "column"), Aligned(columns, 64));
+  if (rows.size() > 1) text += "\n" + Aligned(rows, 32);
+  return inspection.notes.empty() ? text : text + "\n" + DescribeNotes(inspection.notes);
+}
+
+}  // namespace wharf::cli

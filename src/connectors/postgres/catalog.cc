@@ -1,0 +1,192 @@
+#include "connectors/postgres/catalog.h"
+
+#include "base/strings.h"
+
+namespace wharf::postgres {
+namespace {
+
+// In each query {0} is the table's OID.
+
+constexpr std::string_view kFactsQuery = R"(
+SELECT relkind, relhastriggers, relhasrules, relhassubclass, row_security_active(oid)
+FROM pg_class WHERE oid = {0})";
+
+constexpr std::string_view kColumnsQuery = R"(
+SELECT attname, format_type(atttypid, atttypmod), attnotnull, atthasdef OR attidentity <> '',
+       attgenerated <> '', atttypid, atttypmod,
+       CASE WHEN atthasdef OR attidentity <> '' THEN pg_get_serial_sequence({0}::text, attname) END
+FROM pg_attribute WHERE attrelid = {0} AND attnum > 0 AND NOT attisdropped ORDER BY attnum)";
+
+constexpr std::string_view kConstraintsQuery = R"(
+SELECT conname, contype = 'p', cardinality(conkey), attname
+FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
+WHERE conrelid = {0} AND contype <> 'n' ORDER BY array_position(conkey, attnum))";
+
+/// The table and its partitions or heirs, at any depth.
+constexpr std::string_view kFamily = R"(
+WITH RECURSIVE family(member) AS (
+  SELECT {0}::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = member))";
+
+/// One row for each column of each foreign key that points at the family.
+constexpr std::string_view kReferencesQuery = R"(
+SELECT k.oid, k.conrelid::regclass, own.attname, referenced.attname,
+       k.confdeltype IN ('c', 'n', 'd') OR k.confupdtype IN ('c', 'n', 'd'), k.conrelid IN (TABLE family)
+FROM pg_constraint k CROSS JOIN unnest(k.conkey, k.confkey) AS pair(own_number, referenced_number)
+JOIN pg_attribute own ON (own.attrelid, own.attnum) = (k.conrelid, own_number)
+JOIN pg_attribute referenced ON (referenced.attrelid, referenced.attnum) = (k.confrelid, referenced_number)
+WHERE k.contype = 'f' AND k.confrelid IN (TABLE family) AND NOT EXISTS (
+  SELECT FROM pg_constraint parent WHERE parent.oid = k.conparentid AND parent.confrelid IN (TABLE family))
+ORDER BY k.oid)";
+
+/// The bits of tgtype are 2 for BEFORE, 4 for INSERT and 8 for DELETE.
+constexpr std::string_view kTriggersQuery = R"(
+SELECT bool_or(tgtype & 6 = 6), bool_or(tgtype & 8 = 8)
+FROM pg_trigger WHERE tgrelid IN (TABLE family) AND NOT tgisinternal AND tgenabled <> 'D')";
+
+constexpr std::string_view kTruncateQuery = R"(
+SELECT has_table_privilege({0}, 'TRUNCATE'), EXISTS (SELECT FROM pg_publication WHERE NOT pubtruncate))";
+
+constexpr std::string_view kDependentsQuery = R"(
+SELECT 'the view ' || ev_class::regclass FROM pg_depend JOIN pg_rewrite r ON r.oid = objid
+WHERE classid = 'pg_rewrite'::regclass AND refobjid = {0} AND ev_class <> {0}
+UNION SELECT 'the table ' || CASE inhparent WHEN {0} THEN inhrelid ELSE inhparent END::regclass
+FROM pg_inherits WHERE {0} IN (inhparent, inhrelid))";
+
+/// Built-in types have lower OIDs, and none of them is a domain or an enum.
+constexpr int64_t kFirstUserOid = 10'000;
+
+class Describer {
+ public:
+  Describer(Connection& connection, const std::string& sql_name)
+      : connection_(connection), oid_(Literal(sql_name) + "::regclass") {
+    relation_.table.sql_name = sql_name;
+  }
+
+  Relation Describe(const std::string& prelude, Mode mode) {
+    const std::vector<Result> results = connection_.Run(
+        prelude + Sql(kFactsQuery) + ";" + Sql(kColumnsQuery) + ";" + Sql(kConstraintsQuery));
+    const auto last = results.rbegin();
+    const Result& facts = last[2];
+    ReadColumns(last[1]);
+    ReadConstraints(last[0]);
+
+    const std::string kind = facts.Text(0, 0);
+    const bool has_heirs = facts.Flag(0, 3);
+    relation_.table.is_indirect = kind != "r" && kind != "p";
+    if (facts.Flag(0, 2)) relation_.copy_obstacle = kind == "v" ? "it is a view" : "it has rules";
+    if (facts.Flag(0, 4)) relation_.copy_obstacle = "it has row security";
+    relation_.truncate_obstacle =
+        kind == "p" || has_heirs ? "it has partitions or heirs" : relation_.copy_obstacle;
+    if (facts.Flag(0, 1) || has_heirs) ReadTriggersAndReferences();
+    if (kind == "v") LeaveNullsToServer();
+    if (mode == Mode::kOverwrite) ReadTruncateRights();
+    if (mode == Mode::kRecreate) ReadDependents();
+    return std::move(relation_);
+  }
+
+ private:
+  std::string Sql(std::string_view query) const { return ReplaceAll(query, "{0}", oid_); }
+
+  void ReadColumns(const Result& rows) {
+    for (int row = 0; row < rows.rows(); ++row) {
+      TargetColumn column = {.name = rows.Text(row, 0),
+                             .native_type = rows.Text(row, 1),
+                             .nullable = !rows.Flag(row, 2),
+                             .has_default = rows.Flag(row, 3),
+                             .generated = rows.Flag(row, 4)};
+      relation_.wires[column.name] =
+          ReadType(rows.Integer(row, 5), static_cast<int>(rows.Integer(row, 6)), column);
+      if (!rows.IsNull(row, 7)) ReadSequence(column.name, rows.Text(row, 7));
+      relation_.table.columns.push_back(std::move(column));
+    }
+  }
+
+  /// Follows a domain down to its base type.
+  Wire ReadType(int64_t oid, int modifier, TargetColumn& column) {
+    while (oid >= kFirstUserOid) {
+      auto known = types_.find(oid);
+      if (known == types_.end()) {
+        known = types_
+                    .emplace(oid, connection_.Query(fmt::format(
+                                      "SELECT typtype, typbasetype, typtypmod, typdefault IS NOT "
+                                      "NULL FROM pg_type WHERE oid = {}",
+                                      oid)))
+                    .first;
+      }
+      const Result& type = known->second;
+      if (type.Text(0, 0) != "d")
+        return DescribeType(oid, modifier, type.Text(0, 0) == "e", column);
+      oid = type.Integer(0, 1);
+      modifier = std::max(modifier, static_cast<int>(type.Integer(0, 2)));
+      column.has_default |= type.Flag(0, 3);
+    }
+    return DescribeType(oid, modifier, false, column);
+  }
+
+  void ReadSequence(const std::string& column, const std::string& sequence) {
+    const Result rights = connection_.Query(
+        fmt::format("SELECT has_sequence_privilege({0}, 'UPDATE') AND has_sequence_privilege({0}, "
+                    "'SELECT') AND has_column_privilege({1}, {2}, 'SELECT')",
+                    Literal(sequence), oid_, Literal(column)));
+    relation_.sequences.push_back({column, sequence, rights.Flag(0, 0)});
+  }
+
+  void ReadConstraints(const Result& rows) {
+    for (int row = 0; row < rows.rows(); ++row) {
+      if (rows.Flag(row, 1)) relation_.table.primary_key.push_back(rows.Text(row, 3));
+      if (rows.Integer(row, 2) == 1)
+        relation_.constrained_columns[rows.Text(row, 0)] = rows.Text(row, 3);
+    }
+  }
+
+  void ReadTriggersAndReferences() {
+    const std::vector<Result> results = connection_.Run(Sql(kFamily) + Sql(kTriggersQuery) + ";" +
+                                                        Sql(kFamily) + Sql(kReferencesQuery));
+    if (results[0].Flag(0, 0)) LeaveNullsToServer();
+    if (results[0].Flag(0, 1)) relation_.truncate_obstacle = "it has DELETE triggers";
+    const Result& rows = results[1];
+    std::vector<Reference>& references = relation_.table.references;
+    for (int row = 0; row < rows.rows(); ++row) {
+      if (row == 0 || rows.Text(row, 0) != rows.Text(row - 1, 0)) {
+        references.push_back({.from_table = rows.Text(row, 1),
+                              .cascades = rows.Flag(row, 4),
+                              .is_own = rows.Flag(row, 5)});
+      }
+      references.back().columns.push_back(rows.Text(row, 2));
+      references.back().referenced_columns.push_back(rows.Text(row, 3));
+    }
+    if (relation_.table.IsReferencedByOthers())
+      relation_.truncate_obstacle = "other tables refer to it";
+  }
+
+  /// A trigger, or the table behind a view, may fill in any column.
+  void LeaveNullsToServer() {
+    for (TargetColumn& column : relation_.table.columns) column.nullable = true;
+  }
+
+  void ReadTruncateRights() {
+    const Result rights = connection_.Query(Sql(kTruncateQuery));
+    if (!rights.Flag(0, 0)) relation_.truncate_obstacle = "the user may not truncate it";
+    if (rights.Flag(0, 1)) relation_.truncate_obstacle = "a publication leaves truncates out";
+  }
+
+  void ReadDependents() {
+    const Result rows = connection_.Query(Sql(kDependentsQuery));
+    for (int row = 0; row < rows.rows(); ++row)
+      relation_.table.dependents.push_back(rows.Text(row, 0));
+  }
+
+  Connection& connection_;
+  std::string oid_;
+  std::map<int64_t, Result> types_;
+  Relation relation_;
+};
+
+}  // namespace
+
+Relation DescribeRelation(Connection& connection, const std::string& prelude,
+                          const std::string& sql_name, Mode mode) {
+  return Describer(connection, sql_name).Describe(prelude, mode);
+}
+
+}  // namespace wharf::postgres

@@ -1,0 +1,60 @@
+#include "connectors/sqlite/handle.h"
+
+#include <mutex>
+#include <thread>
+
+#include "base/cancel.h"
+
+namespace wharf::sqlite {
+
+Handle::Handle(std::string path, int flags, std::chrono::milliseconds lock_timeout)
+    : path_(std::move(path)), lock_timeout_(lock_timeout) {
+  // The statistics would put a lock around every allocation.
+  static std::once_flag configured;
+  std::call_once(configured, [] { sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); });
+  // With "./" before it, a path that starts with "file:" is not taken for a URI.
+  const std::string file = path_.starts_with('/') ? path_ : "./" + path_;
+  sqlite3* opened = nullptr;
+  const int status = sqlite3_open_v2(file.c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
+  database_.reset(opened);
+  if (status != SQLITE_OK) throw LastError();
+  sqlite3_busy_handler(get(), KeepWaiting, this);
+  constexpr int kStepsBetweenLooks = 1'000'000;
+  sqlite3_progress_handler(
+      get(), kStepsBetweenLooks, [](void*) { return static_cast<int>(StopRequested()); }, nullptr);
+}
+
+int Handle::KeepWaiting(void* handle, int tries) {
+  Handle& self = *static_cast<Handle*>(handle);
+  const auto now = std::chrono::steady_clock::now();
+  if (tries == 0) self.waiting_since_ = now;
+  if (StopRequested() || now - self.waiting_since_ >= self.lock_timeout_) return 0;
+  std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  return 1;
+}
+
+Statement Handle::Prepare(const std::string& sql) const {
+  sqlite3_stmt* statement = nullptr;
+  if (sqlite3_prepare_v2(get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK)
+    throw LastError();
+  return {statement, sqlite3_finalize};
+}
+
+Rows Handle::Query(const std::string& sql) const {
+  Rows rows;
+  const auto add_row = [](void* all, int count, char** values, char** /*names*/) {
+    auto& row = static_cast<Rows*>(all)->emplace_back();
+    for (int i = 0; i < count; ++i) row.emplace_back(values[i] == nullptr ? "" : values[i]);
+    return 0;
+  };
+  if (sqlite3_exec(get(), sql.c_str(), add_row, &rows, nullptr) != SQLITE_OK) throw LastError();
+  return rows;
+}
+
+Error Handle::LastError() const {
+  const bool waited = sqlite3_errcode(get()) == SQLITE_BUSY;
+  return Error(Code::kDatabase, "{}: {}", path_, sqlite3_errmsg(get()))
+      .Hint(waited ? "another program is using it; try again, or raise --lock-timeout" : "");
+}
+
+}  // namespace wharf::sqlite

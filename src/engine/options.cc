@@ -1,0 +1,186 @@
+#include "engine/options.h"
+
+#include <array>
+
+#include "base/error.h"
+#include "base/secrets.h"
+#include "base/strings.h"
+#include "engine/option_values.h"
+#include "types/field_type.h"
+#include "types/time_zone.h"
+
+namespace wharf {
+namespace {
+
+using enum Option::Arity;
+using Request = ExportRequest;
+using Value = const std::string&;
+
+constexpr auto kModeNames = std::to_array<std::string_view>({"append", "overwrite", "recreate"});
+constexpr auto kPolicyNames = std::to_array<std::string_view>({"abort", "drop", "null"});
+
+/// Parses into the member of the request that the chain of `kMembers` leads to.
+template <auto... kMembers>
+bool Into(Request& request, Value value) {
+  return ParseValue(value, (request.*....*kMembers));
+}
+
+template <auto kMember>
+constexpr auto kIntoRead = Into<&Request::read, kMember>;
+template <auto kMember>
+constexpr auto kIntoWrite = Into<&Request::write, kMember>;
+
+constexpr auto kTargetOptions = std::to_array<Option>({
+    {"table", kOne, "NAME", "Target table, or schema.table. Default: the source's base name.",
+     Into<&Request::table>},
+    {"mode", kOne, "append|overwrite|recreate",
+     "Add rows (default), replace the rows, or replace the table. Replacing a file takes "
+     "overwrite.",
+     [](Request& request, Value value) { return ParseChoice(value, kModeNames, request.mode); }},
+    {"no-create", kFlag, "", "Fail if the target does not exist.", Into<&Request::no_create>},
+    {"ignore-extra-columns", kFlag, "", "Leave out source columns that the table lacks.",
+     Into<&Request::ignore_extra_columns>},
+    {"password-file", kOne, "FILE", "Read the target's password from this file.",
+     Into<&Request::password_file>},
+    {"lock-timeout", kOne, "DURATION", "Give up waiting for a lock after this long. Default: 30s.",
+     Into<&Request::lock_timeout>},
+});
+
+constexpr auto kColumnOptions = std::to_array<Option>({
+    {"columns", kRepeated, "A,B", "Take only these columns, in this order.",
+     [](Request& request, Value value) { return ParseNames(value, request.columns); }},
+    {"rename", kRepeated, "OLD=NEW", "Give a column another name.", Into<&Request::renames>},
+    {"type", kRepeated, "COLUMN=TYPE",
+     "Set a field type: string, integer, big_integer, float, decimal(p,s), big_decimal, boolean, "
+     "date, time, timestamp, timestamptz, uuid, json or binary.",
+     Into<&Request::types>},
+    {"required", kRepeated, "A,B", "Make an empty value in these columns invalid.",
+     [](Request& request, Value value) { return ParseNames(value, request.required); }},
+});
+
+constexpr auto kInvalidRowOptions = std::to_array<Option>({
+    {"on-invalid", kOne, "abort|drop|null",
+     "Stop with the target untouched (default), drop the row, or keep it with that field NULL.",
+     [](Request& request, Value value) {
+       return ParseChoice(value, kPolicyNames, request.on_invalid);
+     }},
+    {"rejects", kOne, "FILE",
+     "Write invalid rows here, as JSON Lines. Default: a file that the summary names.",
+     Into<&Request::rejects>},
+    {"max-rejects", kOne, "N|N%", "Abort past this count or percentage of invalid rows.",
+     Into<&Request::max_rejects>},
+    {"round", kFlag, "", "Round to the target's scale or time precision, half away from zero.",
+     Into<&Request::round>},
+});
+
+constexpr auto kReadOptions = std::to_array<Option>({
+    {"format", kOne, "csv|tsv|parquet", "Default: what each file's content and name show.",
+     kIntoRead<&ReadOptions::format>},
+    {"delimiter", kOne, "CHARACTER",
+     "Default: the comma, semicolon, tab or bar that fits. Also tab, \\t or \\x01.",
+     kIntoRead<&ReadOptions::delimiter>},
+    {"quote", kOne, "CHARACTER|none", "Default: the double quote.",
+     [](Request& request, Value value) {
+       request.read.quote.reset();
+       return value == "none" || value.empty() || ParseValue(value, request.read.quote);
+     }},
+    {"no-header", kFlag, "", "The first line is a row. Columns then match a table by position.",
+     kIntoRead<&ReadOptions::no_header>},
+    {"skip-lines", kOne, "N", "Lines above the header. Default: those that look like a title.",
+     kIntoRead<&ReadOptions::skip_lines>},
+    {"keep-blank-rows", kFlag, "", "Read a row of nothing but separators as NULLs.",
+     kIntoRead<&ReadOptions::keep_blank_rows>},
+    {"trim", kFlag, "", "Drop spaces around fields that are not quoted.",
+     kIntoRead<&ReadOptions::trim>},
+    {"null", kRepeated, "TEXT", "A text that stands for NULL, as an empty field does.",
+     kIntoRead<&ReadOptions::null_markers>},
+    {"encoding", kOne, "NAME", "Default: UTF-8, or what a byte-order mark says.",
+     kIntoRead<&ReadOptions::encoding>},
+    {"decimal-mark", kOne, ".|,", "Default: what the numbers show.",
+     [](Request& request, Value value) {
+       return (value == "." || value == ",") && ParseValue(value, request.decimal_mark);
+     }},
+    {"thousands", kOne, "CHARACTER",
+     "What groups digits. Default: the point or comma that is not the decimal mark.",
+     Into<&Request::thousands>},
+    {"input-date-pattern", kRepeated, "[COLUMN=]PATTERN",
+     "How dates are spelled, in Java's letters, such as dd/MM/yyyy.",
+     Into<&Request::date_patterns>},
+    {"time-zone", kOne, "ZONE", "The zone that joins local times and instants. Default: UTC.",
+     Into<&Request::time_zone>},
+    {"binary-as-string", kFlag, "", "Read Parquet's unannotated bytes as text.",
+     kIntoRead<&ReadOptions::binary_as_string>},
+});
+
+constexpr auto kWriteOptions = std::to_array<Option>({
+    {"to-format", kOne, "csv|tsv|parquet",
+     "Default: what the target's name shows; csv for standard output.",
+     kIntoWrite<&WriteOptions::format>},
+    {"to-delimiter", kOne, "CHARACTER", "Default: a comma, or a tab for tsv.",
+     kIntoWrite<&WriteOptions::delimiter>},
+    {"compression", kOne, "NAME", "For Parquet: snappy (default), zstd, gzip, lz4, brotli or none.",
+     kIntoWrite<&WriteOptions::compression>},
+});
+
+constexpr auto kRehearsalOptions = std::to_array<Option>({
+    {"dry-run", kFlag, "", "Print the plan and the counts that a run would give. Change nothing.",
+     Into<&Request::dry_run>},
+});
+
+constexpr auto kResourceOptions = std::to_array<Option>({
+    {"threads", kOne, "N", "Threads that read and convert. Default: one for each core.",
+     [](Request& request, Value value) {
+       request.threads = ParseCount(value).value_or(0);
+       return request.threads >= 1 && request.threads <= 1024;
+     }},
+    {"memory", kOne, "SIZE", "Memory for buffers, at least 1MiB. Default: 512MiB.",
+     [](Request& request, Value value) {
+       request.memory = ParseBytes(value).value_or(0);
+       return request.memory >= kMiB;
+     }},
+});
+
+constexpr auto kGroups = std::to_array<OptionGroup>({
+    {"Target", false, kTargetOptions},
+    {"Columns", true, kColumnOptions},
+    {"Invalid rows", false, kInvalidRowOptions},
+    {"How to read", true, kReadOptions},
+    {"How to write", false, kWriteOptions},
+    {"Running", false, kRehearsalOptions},
+    {"Running", true, kResourceOptions},
+});
+
+}  // namespace
+
+void Option::Apply(ExportRequest& request, const std::string& value) const {
+  if (!parse(request, value)) {
+    throw Error(Code::kUsage, "--{} takes {}, not {}", name,
+                arity == kFlag ? "true or false" : placeholder, Quoted(MaskSecrets(value)))
+        .Hint(fmt::format("--{}: {}", name, help));
+  }
+}
+
+std::span<const OptionGroup> OptionGroups() { return kGroups; }
+
+std::string_view ModeName(Mode mode) { return kModeNames[static_cast<size_t>(mode)]; }
+
+void CheckRequest(const ExportRequest& request) {
+  for (const ColumnSetting& type : request.types) {
+    if (!ParseFieldType(type.value)) {
+      throw Error(Code::kUsage, "{} is not a field type", Quoted(type.value))
+          .Hint(
+              "use string, integer, big_integer, float, decimal(p,s), big_decimal, boolean, date, "
+              "time, timestamp, timestamptz, uuid, json or binary");
+    }
+  }
+  if (request.read.delimiter && request.read.delimiter == request.read.quote) {
+    throw Error(Code::kUsage, "--delimiter and --quote must differ");
+  }
+  if (request.thousands &&
+      (request.thousands == request.decimal_mark || IsDigit(*request.thousands))) {
+    throw Error(Code::kUsage, "--thousands can be neither the decimal mark nor a digit");
+  }
+  [[maybe_unused]] const TimeZone throws_if_unknown(request.time_zone);
+}
+
+}  // namespace wharf

@@ -1,0 +1,184 @@
+#include "engine/pipeline.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <list>
+#include <mutex>
+#include <thread>
+
+#include "base/cancel.h"
+
+namespace wharf {
+namespace {
+
+size_t UsableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+Delivery Failure(std::exception_ptr error) {
+  return {0, [error = std::move(error)] { std::rethrow_exception(error); }};
+}
+
+/// A split is read by one thread at a time, but its batches are worked on by any. So one large
+/// row group keeps every thread busy, and threads stay close to the front of the order.
+class Pipeline {
+ public:
+  Pipeline(Scan& scan, const Resources& resources, const std::function<Delivery(Batch)>& work)
+      : scan_(scan), resources_(resources), work_(work) {}
+
+  void Run() {
+    // Declared last to be stopped and joined first, whichever way this function ends.
+    std::vector<std::jthread> workers;
+    workers.reserve(resources_.threads);
+    for (size_t i = 0; i < resources_.threads; ++i) {
+      workers.emplace_back([this](const std::stop_token& stop) { Work(stop); });
+    }
+    while (std::optional<Delivery> next = NextDelivery()) next->deliver();
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct OpenSplit {
+    std::unique_ptr<SourceSplit> split;  ///< Null once it has been read to its end.
+    bool being_read = false;
+    /// In order; empty while a worker is at it.
+    std::deque<std::optional<Delivery>> results;
+  };
+
+  bool HasRoom() const { return queued_bytes_ < resources_.queue_bytes; }
+
+  OpenSplit* ReadableSplit() {
+    for (OpenSplit& open : splits_) {
+      // The front split may always go on, or a queue full of later ones would never drain.
+      const bool is_awaited = &open == &splits_.front() && open.results.size() < resources_.threads;
+      if (!is_awaited && !HasRoom()) break;
+      if (open.split != nullptr && !open.being_read) return &open;
+    }
+    return nullptr;
+  }
+
+  bool CanOpenSplit() const { return !opening_ && !scan_ended_ && (HasRoom() || splits_.empty()); }
+
+  void Work(const std::stop_token& stop) {
+    StopThisThreadOn(stop);
+    Lock lock(mutex_);
+    while (work_available_.wait(lock, stop, [&] {
+      return ReadableSplit() != nullptr || CanOpenSplit();
+    }) && !stop.stop_requested()) {
+      if (OpenSplit* open = ReadableSplit()) {
+        WorkOnBatch(*open, lock);
+      } else {
+        OpenNextSplit(lock);
+      }
+      result_available_.notify_one();
+    }
+  }
+
+  void OpenNextSplit(Lock& lock) {
+    opening_ = true;
+    lock.unlock();
+    OpenSplit open;
+    try {
+      open.split = scan_.NextSplit();
+    } catch (...) {
+      open.results.emplace_back(Failure(std::current_exception()));
+    }
+    lock.lock();
+    opening_ = false;
+    scan_ended_ = open.split == nullptr;
+    splits_.push_back(std::move(open));
+    work_available_.notify_one();
+  }
+
+  void WorkOnBatch(OpenSplit& open, Lock& lock) {
+    open.being_read = true;
+    std::optional<Delivery>& result = open.results.emplace_back();
+    lock.unlock();
+    Delivery delivery = {0, [] {}};
+    std::optional<Batch> batch;
+    try {
+      batch = open.split->NextBatch();
+    } catch (...) {
+      delivery = Failure(std::current_exception());
+    }
+
+    lock.lock();
+    open.being_read = false;
+    if (batch) {
+      work_available_.notify_one();
+      lock.unlock();
+      try {
+        delivery = work_(std::move(*batch));
+      } catch (...) {
+        delivery = Failure(std::current_exception());
+      }
+      lock.lock();
+    } else {
+      open.split.reset();
+    }
+    queued_bytes_ += delivery.bytes;
+    result = std::move(delivery);
+  }
+
+  std::optional<Delivery> NextDelivery() {
+    Lock lock(mutex_);
+    while (true) {
+      ThrowIfStopRequested();
+      if (splits_.empty() && scan_ended_) return std::nullopt;
+      OpenSplit* front = splits_.empty() ? nullptr : &splits_.front();
+      if (front != nullptr && front->results.empty() && front->split == nullptr) {
+        splits_.pop_front();
+        work_available_.notify_one();
+      } else if (front != nullptr && !front->results.empty() && front->results.front()) {
+        std::optional<Delivery> next = std::move(front->results.front());
+        front->results.pop_front();
+        queued_bytes_ -= next->bytes;  // NOLINT(bugprone-unchecked-optional-access): see above.
+        work_available_.notify_one();
+        return next;
+      } else {
+        result_available_.wait_for(lock, kCancelPollInterval);
+      }
+    }
+  }
+
+  Scan& scan_;
+  const Resources& resources_;
+  const std::function<Delivery(Batch)>& work_;
+
+  std::mutex mutex_;
+  std::condition_variable_any work_available_;
+  std::condition_variable result_available_;
+  std::list<OpenSplit> splits_;
+  size_t queued_bytes_ = 0;
+  bool opening_ = false;
+  bool scan_ended_ = false;
+};
+
+}  // namespace
+
+Resources Resources::For(const ExportRequest& request) {
+  // A batch in the works takes several times its size. Past a megabyte it leaves the cache, and a
+  // longer queue only delays the moment at which a slow target holds the readers back.
+  constexpr size_t kBatchesPerThread = 16;
+  constexpr size_t kSmallestBatch = 64 * kKiB;
+  const size_t threads =
+      std::clamp<size_t>(request.memory / (kBatchesPerThread * kSmallestBatch), 1,
+                         request.threads != 0 ? request.threads : UsableCores());
+  const size_t batch_bytes = std::min(kMiB, request.memory / (kBatchesPerThread * threads));
+  return {.threads = threads,
+          .batch_bytes = batch_bytes,
+          .queue_bytes = std::min(request.memory / 4, 8 * threads * batch_bytes),
+          .sink_bytes = request.memory / 4};
+}
+
+void RunPipeline(Scan& scan, const Resources& resources,
+                 const std::function<Delivery(Batch)>& work) {
+  Pipeline(scan, resources, work).Run();
+}
+
+}  // namespace wharf

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/request.h"
+#include "types/batch.h"
+
+namespace wharf {
+
+/// How a request's threads and memory are shared out.
+struct Resources {
+  size_t threads;
+  size_t batch_bytes;
+  /// For results that wait their turn.
+  size_t queue_bytes;
+  /// For the sink's own buffers.
+  size_t sink_bytes;
+
+  static Resources For(const ExportRequest& request);
+};
+
+/// The result of the parallel work on one batch.
+struct Delivery {
+  /// The memory that `deliver` holds.
+  size_t bytes = 0;
+  std::move_only_function<void()> deliver;
+};
+
+/// Reads a scan and calls `work` on each batch, in parallel, and runs the deliveries on the calling
+/// thread in source order. Reading pauses while waiting deliveries exceed the queue's bytes.
+///
+/// An exception surfaces at its place in that order, so the outcome does not depend on the threads.
+void RunPipeline(Scan& scan, const Resources& resources,
+                 const std::function<Delivery(Batch)>& work);
+
+}  // namespace wharf

@@ -1,0 +1,84 @@
+#include "engine/plan.h"
+
+#include "base/strings.h"
+
+namespace wharf {
+namespace {
+
+FieldType WithNanos(FieldType type) {
+  if (type.kind == Kind::kTimestamp && type.free_scale) return FieldType::Clock(type.kind, 9);
+  for (Field& child : type.children) child.type = WithNanos(child.type);
+  return type;
+}
+
+FieldType FieldTypeOf(const Field& field, const MappedColumn& column, const Inferred& inferred,
+                      const Sink* sink) {
+  if (column.declared) {
+    const FieldType& declared = *column.declared;
+    const bool digits_found = declared.kind == Kind::kBigDecimal && declared.precision == 0 &&
+                              inferred.type.kind == Kind::kBigDecimal;
+    return digits_found ? FieldType::FreeDecimal(inferred.type.precision,
+                                                 declared.free_scale ? inferred.type.scale : 0)
+                        : declared;
+  }
+  if (field.type.kind != Kind::kUntyped) return field.type;
+  if (column.existing && column.existing->type.kind != Kind::kNull) return field.type;
+  if (inferred.is_plain_float && sink != nullptr && sink->WritesDigits())
+    return FieldType::FreeDecimal();
+  return inferred.type;
+}
+
+void RequireConvertible(const ColumnPlan& column, const FieldType& from, const FieldType& to,
+                        const std::string& to_name) {
+  if (CanConvert(from, to)) return;
+  throw Error(Code::kSchemaMismatch, "its type {} cannot become {}", from.Name(), to_name)
+      .At({.column = column.source_name})
+      .Hint("leave it out with --columns, or send it to a text column");
+}
+
+}  // namespace
+
+std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping,
+                                    const Survey& survey, const Sink* sink,
+                                    const ExportRequest& request, bool keep_nanos) {
+  const TimeZone time_zone(request.time_zone);
+  const auto new_column = [&](const Field& field) {
+    return sink != nullptr ? sink->NewColumn(field)
+                           : TargetColumn{field.name, field.type, field.type.Name()};
+  };
+  std::vector<ColumnPlan> plans;
+  for (const MappedColumn& column : mapping.columns) {
+    const Field& field = source.schema()[column.source_index];
+    const Inferred& inferred = survey.Of(column.source_index);
+    ColumnPlan plan = {.source_index = column.source_index,
+                       .source_name = field.name,
+                       .field_type = FieldTypeOf(field, column, inferred, sink),
+                       .declared = column.declared.has_value(),
+                       .required = column.required,
+                       .options = {request.round, time_zone, inferred.spelling}};
+    if (keep_nanos) plan.field_type = WithNanos(plan.field_type);
+    // Under `--on-invalid null` any value may become NULL.
+    const bool nullable =
+        !column.required && (field.nullable || request.on_invalid == OnInvalid::kNull);
+    if (!column.existing) {
+      plan.target = new_column({column.name, plan.field_type, nullable});
+      const FieldType finer = WithNanos(plan.field_type);
+      plan.could_keep_nanos =
+          finer != plan.field_type && new_column({column.name, finer}).type != plan.target.type;
+    } else {
+      plan.target = *column.existing;
+      if (plan.target.type.kind == Kind::kNull) {
+        const TargetColumn own = new_column({column.name, plan.field_type});
+        plan.target.type = own.type;
+        plan.target.check = own.check;
+      }
+    }
+    if (plan.declared)
+      RequireConvertible(plan, field.type, plan.field_type, plan.field_type.Name());
+    RequireConvertible(plan, plan.field_type, plan.target.type, plan.target.native_type);
+    plans.push_back(std::move(plan));
+  }
+  return plans;
+}
+
+}  // namespace wharf

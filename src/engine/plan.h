@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/mapping.h"
+#include "engine/sink.h"
+#include "engine/survey.h"
+#include "types/convert.h"
+
+namespace wharf {
+
+/// What happens to one column.
+struct ColumnPlan {
+  size_t source_index = 0;
+  std::string source_name;
+  /// What the column is taken to hold: the declared, inferred or source's own type.
+  FieldType field_type;
+  /// Values must fit `field_type` on their way, because the user declared it.
+  bool declared = false;
+  /// From `--required`: neither NULL nor an empty text will do.
+  bool required = false;
+  ConvertOptions options;
+  TargetColumn target;
+  /// The target column was made for microseconds on a guess, and could be made for nanoseconds.
+  bool could_keep_nanos = false;
+};
+
+/// A request resolved against both of its ends.
+struct Plan {
+  std::string target;
+  Mode mode = Mode::kAppend;
+  /// The target's columns are made from the source's.
+  bool creates = false;
+  std::vector<ColumnPlan> columns;
+  LoadMethod method;
+};
+
+/// Decides each column's conversion, and throws for one that cannot work. Without a `sink`, each
+/// column keeps its field type. With `keep_nanos`, timestamps of unknown precision get nanoseconds.
+std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping,
+                                    const Survey& survey, const Sink* sink,
+                                    const ExportRequest& request, bool keep_nanos);
+
+}  // namespace wharf

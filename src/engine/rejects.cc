@@ -1,0 +1,73 @@
+#include "engine/rejects.h"
+
+#include <fcntl.h>
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include <filesystem>
+
+#include "base/random_id.h"
+
+namespace wharf {
+namespace {
+
+/// In the current folder, else under TMPDIR. The underscore keeps it from being read as data.
+std::string DefaultPath() {
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  const std::string name =
+      fmt::format("_wharf-rejects-{:%Y%m%d-%H%M%S}-{:.6}.jsonl", now, RandomId());
+  const bool writable = access(".", W_OK) == 0;
+  return (writable ? std::filesystem::current_path() : std::filesystem::temp_directory_path()) /
+         name;
+}
+
+}  // namespace
+
+Rejects::Rejects(const ExportRequest& request) : request_(request) {
+  if (request.dry_run || request.rejects.empty()) return;
+  std::error_code reported_by_open;
+  std::filesystem::create_directories(std::filesystem::path(request.rejects).parent_path(),
+                                      reported_by_open);
+  file_.emplace(File::Open(request.rejects, O_WRONLY | O_CREAT | O_TRUNC));
+}
+
+void Rejects::Add(const InvalidRows& rows) {
+  if (!rows.first) return;
+  if (!first_) first_ = rows.first;
+  rejected_ += rows.rejected;
+  nulled_ += rows.nulled;
+  const bool aborts = request_.on_invalid == OnInvalid::kAbort;
+  if (!file_ && !aborts && !request_.dry_run)
+    file_.emplace(File::Open(DefaultPath(), O_WRONLY | O_CREAT | O_EXCL));
+  if (file_) file_->Write(rows.log.view());
+  if (aborts) throw Error(*rows.first);
+
+  const std::optional<RowLimit>& limit = request_.max_rejects;
+  if (limit && !limit->is_percentage && limit->IsExceededBy(rejected_ + nulled_, 0)) {
+    Stop(fmt::format("more rows are invalid than --max-rejects {} allows", limit->amount));
+  }
+}
+
+void Rejects::Finish(uint64_t read) {
+  if (!first_) return;
+  if (rejected_ == read) Stop("every row is invalid");
+  const std::optional<RowLimit>& limit = request_.max_rejects;
+  if (limit && limit->IsExceededBy(rejected_ + nulled_, read)) {
+    Stop(fmt::format("{} of {} are invalid, more than --max-rejects {}% allows",
+                     FormatCount(rejected_ + nulled_), Counted(read, "row"), limit->amount));
+  }
+  // The rows that the target lacks must outlast a power cut as surely as those that it has.
+  if (file_ && std::filesystem::is_regular_file(file_->name())) file_->Sync();
+}
+
+void Rejects::Discard() {
+  if (file_ && request_.rejects.empty()) unlink(file_->name().c_str());
+}
+
+void Rejects::Stop(const std::string& why) const {
+  const Error first = first_.value_or(Error(Code::kInternal, ""));
+  throw Error(Code::kInvalidData, "{}; it is the first invalid row, and {}", first.cause(), why)
+      .At(first.place());
+}
+
+}  // namespace wharf

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/units.h"
+#include "formats/format_options.h"
+
+namespace wharf {
+
+enum class Mode : uint8_t { kAppend, kOverwrite, kRecreate };
+enum class OnInvalid : uint8_t { kAbort, kDrop, kNull };
+
+/// A count of rows, or a percentage of those read.
+struct RowLimit {
+  double amount = 0;
+  bool is_percentage = false;
+
+  bool IsExceededBy(uint64_t count, uint64_t total) const {
+    return static_cast<double>(count) >
+           (is_percentage ? amount * static_cast<double>(total) / 100 : amount);
+  }
+};
+
+/// A setting of the form `column=value`.
+struct ColumnSetting {
+  std::string column;
+  std::string value;
+};
+
+/// Everything that a user asks of one export. Every front end builds one through `options.h`, where
+/// the options are declared and described.
+struct ExportRequest {
+  /// As given, with any `${env:...}` still in place.
+  std::string source;
+  std::string target;
+
+  std::string table;
+  Mode mode = Mode::kAppend;
+  bool no_create = false;
+  std::string password_file;
+  std::chrono::milliseconds lock_timeout = std::chrono::seconds(30);
+
+  std::vector<std::string> columns;
+  std::vector<ColumnSetting> renames;
+  std::vector<ColumnSetting> types;
+  std::vector<std::string> required;
+  bool ignore_extra_columns = false;
+
+  OnInvalid on_invalid = OnInvalid::kAbort;
+  std::string rejects;
+  std::optional<RowLimit> max_rejects;
+  bool round = false;
+
+  ReadOptions read;
+  std::optional<char> decimal_mark;
+  std::optional<char> thousands;
+  /// Each a pattern, or `column=pattern`.
+  std::vector<std::string> date_patterns;
+  std::string time_zone = "UTC";
+  WriteOptions write;
+
+  bool dry_run = false;
+  /// 0 for one on each core.
+  uint64_t threads = 0;
+  uint64_t memory = 512 * kMiB;
+};
+
+}  // namespace wharf

@@ -1,0 +1,132 @@
+#pragma once
+
+// The contract of a target. The engine calls, in this order:
+//
+//   Sink::Open -> NewColumn* -> Prepare -> Begin -> (Load::Encode, Stage)* -> Finish -> Commit
+//
+// Readers see nothing until Commit. Destroying the load and the sink before it discards all that
+// was staged, and so does the death of the process, at the latest when the next run begins.
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "engine/request.h"
+#include "types/batch.h"
+#include "types/target_column.h"
+
+namespace wharf {
+
+/// What a run is about to deliver.
+struct LoadSpec {
+  /// In the order in which `Load::Encode` gets them.
+  std::vector<TargetColumn> columns;
+  /// Unknown for a pipe.
+  std::optional<uint64_t> source_bytes;
+  size_t threads = 1;
+  /// What the load may hold in memory.
+  size_t buffer_bytes = 0;
+  /// An earlier attempt threw `RowRefused` or `MethodUnavailable`. Take no short cut, and report
+  /// each refused row to its handler.
+  bool careful = false;
+};
+
+/// How a sink will do it, for the user to read.
+struct LoadMethod {
+  std::string name;
+  std::string reason;
+  std::vector<std::string> statements;
+  std::vector<std::string> locks;
+  /// Set for a target that cannot take the rows all or nothing: what a failure may leave.
+  std::string caveat;
+};
+
+/// A server's objection to one row.
+struct Refusal {
+  std::string reason;
+  /// The target column at fault, if known.
+  std::string column;
+};
+
+/// Is told the index, within its part, of a row that the server refused. If it returns, the load
+/// goes on without that row.
+using RefusalHandler = std::move_only_function<void(size_t row, const Refusal&)>;
+
+/// Thrown by a load that cannot go on after the server refused a row.
+class RowRefused : public Error {
+ public:
+  RowRefused(Refusal refusal, std::optional<uint64_t> row)
+      : Error(Code::kInvalidData, "the target refused a row: {}", refusal.reason),
+        refusal_(std::move(refusal)),
+        row_(row) {}
+
+  const Refusal& refusal() const { return refusal_; }
+  /// Its index among all rows staged, where the server said.
+  std::optional<uint64_t> row() const { return row_; }
+
+ private:
+  Refusal refusal_;
+  std::optional<uint64_t> row_;
+};
+
+/// Thrown by a load whose fast method turned out not to be safe. The engine tries again carefully.
+class MethodUnavailable : public Error {
+ public:
+  using Error::Error;
+};
+
+struct Receipt {
+  /// Staged rows that the target itself chose not to store, as a trigger may.
+  uint64_t skipped = 0;
+  std::vector<std::string> notes;
+};
+
+/// One delivery in progress. It must not outlive its sink.
+class Load {
+ public:
+  virtual ~Load() = default;
+
+  /// Thread-safe. The columns have the types of the spec, passed its checks, and are not empty.
+  virtual std::unique_ptr<Part> Encode(std::span<const Column> columns) const = 0;
+
+  /// Called for each part in source order, by one thread. `on_refusal` may be called during this
+  /// call, a later one or `Finish`; it keeps the source rows alive, so drop it when done.
+  virtual void Stage(std::shared_ptr<const Part> part, RefusalHandler on_refusal) = 0;
+
+  /// Does all that is left short of publishing.
+  virtual Receipt Finish() = 0;
+
+  /// Publishes, and is not interrupted by a stop request. `Code::kOutcomeUnknown` means that it may
+  /// have taken effect; any other error, that it has not.
+  virtual void Commit() = 0;
+};
+
+/// A target, for one attempt at one request. Under `dry_run` it changes and locks nothing.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  /// For messages, without secrets.
+  virtual std::string Name() const = 0;
+  /// The local file that it writes; empty if there is none.
+  virtual std::string LocalPath() const { return ""; }
+
+  /// Takes whatever keeps the target's definition from changing, and returns the columns that rows
+  /// must fit. Nothing if they will be made from the source's. `default_table` may be empty.
+  virtual std::optional<std::vector<TargetColumn>> Open(const std::string& default_table) = 0;
+
+  /// The column that it would create to hold `field` exactly. The type is never kUntyped.
+  virtual TargetColumn NewColumn(const Field& field) const = 0;
+  /// Whether numbers are stored as their digits, so that 12.50 can stay 12.50.
+  virtual bool WritesDigits() const { return false; }
+
+  /// Chooses how to load. Throws if no way keeps the guarantees.
+  virtual LoadMethod Prepare(const LoadSpec& spec) = 0;
+  virtual std::unique_ptr<Load> Begin() = 0;
+};
+
+}  // namespace wharf

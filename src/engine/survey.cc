@@ -1,0 +1,156 @@
+#include "engine/survey.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "types/names.h"
+
+namespace wharf {
+namespace {
+
+using Goal = TextColumnRules::Goal;
+
+void SetGoal(const MappedColumn& column, TextColumnRules& rules) {
+  const FieldType* known = column.declared   ? &*column.declared
+                           : column.existing ? &column.existing->type
+                                             : nullptr;
+  if (known == nullptr || known->kind == Kind::kNull) {
+    rules.goal = Goal::kType;
+  } else if (known->IsNumber()) {
+    rules.goal = Goal::kNumbers;
+    rules.wants_digits =
+        !column.existing && known->kind == Kind::kBigDecimal && known->precision == 0;
+  } else if (known->IsDate()) {
+    rules.goal = Goal::kDates;
+  }
+}
+
+void SetDatePatterns(const Source& source, const Mapping& mapping, const ExportRequest& request,
+                     std::vector<TextColumnRules>& rules) {
+  const NameIndex source_names(source.schema());
+  const NameIndex new_names(mapping.columns);
+  std::shared_ptr<const DatePattern> for_all;
+  for (const std::string& setting : request.date_patterns) {
+    const size_t equals = setting.rfind('=');
+    const auto pattern = std::make_shared<const DatePattern>(setting.substr(equals + 1));
+    if (equals == std::string::npos) {
+      if (for_all != nullptr)
+        throw Error(Code::kUsage, "only one --input-date-pattern can be without a column");
+      for_all = pattern;
+      continue;
+    }
+    const std::string name = setting.substr(0, equals);
+    if (const auto index = source_names.Find(name)) {
+      rules[*index].date_pattern = pattern;
+    } else if (const auto renamed = new_names.Find(name)) {
+      rules[mapping.columns[*renamed].source_index].date_pattern = pattern;
+    } else {
+      throw Error(Code::kNotFound,
+                  "--input-date-pattern names the column {}, which the source does not have",
+                  Quoted(name));
+    }
+  }
+  for (TextColumnRules& column : rules) {
+    if (column.date_pattern == nullptr) column.date_pattern = for_all;
+  }
+}
+
+}  // namespace
+
+Survey::Survey(const Source& source, const Mapping& mapping, const ExportRequest& request)
+    : source_(source) {
+  const char thousands = request.thousands.value_or(0);
+  const char implied_mark = thousands == ',' ? '.' : thousands == '.' ? ',' : '\0';
+  rules_.resize(
+      source.schema().size(),
+      {.decimal_mark = request.decimal_mark.value_or(implied_mark), .thousands = thousands});
+  for (const MappedColumn& column : mapping.columns) {
+    if (source.schema()[column.source_index].type.kind == Kind::kUntyped)
+      SetGoal(column, rules_[column.source_index]);
+  }
+  SetDatePatterns(source, mapping, request, rules_);
+  profiles_.resize(rules_.size());
+  inferred_ = Infer(profiles_, rules_);
+  complete_ =
+      std::ranges::all_of(rules_, [](const auto& rules) { return rules.goal == Goal::kNothing; });
+}
+
+ScanOptions Survey::ScanFor(const Resources& resources) const {
+  ScanOptions options = {.batch_bytes = resources.batch_bytes};
+  for (const TextColumnRules& rules : rules_)
+    options.wanted.push_back(rules.goal != Goal::kNothing);
+  return options;
+}
+
+std::vector<TextProfile> Survey::Profile(const Batch& batch) const {
+  std::vector<TextProfile> profiles(rules_.size());
+  for (size_t i = 0; i < profiles.size(); ++i) profiles[i].Add(batch, i, rules_[i]);
+  return profiles;
+}
+
+void Survey::ReadSample(const Resources& resources, Progress& progress) {
+  if (complete_) return;
+  const std::unique_ptr<Scan> scan = source_.OpenScan(ScanFor(resources));
+  const std::unique_ptr<SourceSplit> split = scan->NextSplit();
+  if (const std::optional<Batch> batch = split == nullptr ? std::nullopt : split->NextBatch()) {
+    profiles_ = Profile(*batch);
+    inferred_ = Infer(profiles_, rules_);
+  }
+  if (IsAmbiguous()) ReadAll(resources, progress);
+}
+
+void Survey::ReadAll(const Resources& resources, Progress& progress) {
+  if (complete_) return;
+  progress.StartPass(Progress::Phase::kSurveying);
+  profiles_.assign(rules_.size(), {});
+  RunPipeline(*source_.OpenScan(ScanFor(resources)), resources, [&](const Batch& batch) {
+    return Delivery{rules_.size() * sizeof(TextProfile),
+                    [&, profiles = Profile(batch), rows = batch.rows, bytes = batch.source_bytes] {
+                      for (size_t i = 0; i < profiles.size(); ++i) profiles_[i].Merge(profiles[i]);
+                      progress.Advance(rows, bytes);
+                    }};
+  });
+  inferred_ = Infer(profiles_, rules_);
+  complete_ = true;
+  RefuseAmbiguity();
+}
+
+bool Survey::Confirms(const Batch& batch, const std::vector<bool>& failed) const {
+  if (complete_) return true;
+  std::vector<TextProfile> profiles;
+  for (size_t i = 0; i < rules_.size(); ++i) {
+    if (rules_[i].goal != Goal::kType && !rules_[i].wants_digits && !failed[i]) continue;
+    if (profiles.empty()) profiles = profiles_;
+    profiles[i].Add(batch, i, rules_[i]);
+  }
+  return profiles.empty() || Infer(profiles, rules_) == inferred_;
+}
+
+bool Survey::IsAmbiguous() const {
+  return std::ranges::any_of(inferred_, [](const Inferred& column) {
+    return column.ambiguous_numbers || column.ambiguous_dates;
+  });
+}
+
+void Survey::RefuseAmbiguity() const {
+  for (size_t i = 0; i < inferred_.size(); ++i) {
+    Place place = profiles_[i].ambiguous.value_or(Place());
+    place.column = source_.schema()[i].name;
+    if (inferred_[i].ambiguous_numbers) {
+      throw Error(Code::kAmbiguous,
+                  "the mark in it could be a decimal mark or group thousands, and nothing in the "
+                  "file settles which")
+          .At(std::move(place))
+          .Hint("pass --decimal-mark . or --decimal-mark ,");
+    }
+    if (inferred_[i].ambiguous_dates) {
+      throw Error(
+          Code::kAmbiguous,
+          "either the day or the month could come first, and nothing in the file settles which")
+          .At(std::move(place))
+          .Hint("pass --input-date-pattern dd/MM/yyyy or --input-date-pattern MM/dd/yyyy");
+    }
+  }
+}
+
+}  // namespace wharf

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/mapping.h"
+#include "engine/pipeline.h"
+#include "engine/progress.h"
+#include "engine/source.h"
+#include "types/inference.h"
+
+namespace wharf {
+
+/// What is known of the types and spellings of a source's untyped text.
+///
+/// They must hold for the whole input, yet reading it twice would double the cost of most runs. So
+/// a run starts from the first batch and has each later one confirmed. Only if one is not does it
+/// survey everything and start again.
+class Survey {
+ public:
+  Survey(const Source& source, const Mapping& mapping, const ExportRequest& request);
+
+  /// Reads the first batch, or everything if that leaves a column ambiguous.
+  void ReadSample(const Resources& resources, Progress& progress);
+  /// Throws `Code::kAmbiguous` if a column is so even then.
+  void ReadAll(const Resources& resources, Progress& progress);
+
+  /// Whether the conclusions hold for `batch` too. `failed` says which source columns had values
+  /// that did not convert; where only a spelling is sought, the others need no look. Thread-safe.
+  bool Confirms(const Batch& batch, const std::vector<bool>& failed) const;
+
+  const Inferred& Of(size_t source_index) const { return inferred_[source_index]; }
+
+ private:
+  std::vector<TextProfile> Profile(const Batch& batch) const;
+  ScanOptions ScanFor(const Resources& resources) const;
+  bool IsAmbiguous() const;
+  void RefuseAmbiguity() const;
+
+  const Source& source_;
+  // One of each for every field of the source.
+  std::vector<TextColumnRules> rules_;
+  std::vector<TextProfile> profiles_;
+  std::vector<Inferred> inferred_;
+  bool complete_ = false;
+};
+
+}  // namespace wharf

@@ -1,0 +1,75 @@
+#include "formats/csv/block_parser.h"
+#include "formats/csv/block_reader.h"
+#include "formats/csv/csv_format.h"
+#include "formats/csv/layout.h"
+
+namespace wharf {
+namespace {
+
+struct CsvFile {
+  InputFile input;
+  ReadOptions options;
+  csv::Layout layout;
+};
+
+class CsvSplit : public SourceSplit {
+ public:
+  CsvSplit(const CsvFile& file, csv::Block block, std::vector<bool> wanted)
+      : file_(file), block_(std::move(block)), wanted_(std::move(wanted)) {}
+
+  std::optional<Batch> NextBatch() override {
+    std::optional<csv::Block> block = std::exchange(block_, std::nullopt);
+    if (!block) return std::nullopt;
+    return csv::ParseBlock(std::move(*block), file_.input.name, file_.layout, file_.options,
+                           wanted_);
+  }
+
+ private:
+  const CsvFile& file_;
+  std::optional<csv::Block> block_;
+  std::vector<bool> wanted_;
+};
+
+class CsvScan : public Scan {
+ public:
+  CsvScan(const CsvFile& file, const ScanOptions& options)
+      : file_(file),
+        wanted_(options.wanted),
+        blocks_(file.input, file.options.encoding, file.layout, options.batch_bytes) {}
+
+  std::unique_ptr<SourceSplit> NextSplit() override {
+    std::optional<csv::Block> block = blocks_.Next();
+    if (!block) return nullptr;
+    return std::make_unique<CsvSplit>(file_, std::move(*block), wanted_);
+  }
+
+ private:
+  const CsvFile& file_;
+  std::vector<bool> wanted_;
+  csv::BlockReader blocks_;
+};
+
+class CsvReader : public FileReader {
+ public:
+  explicit CsvReader(CsvFile file) : file_(std::move(file)) {}
+
+  const Schema& schema() const override { return file_.layout.schema; }
+  bool HasNames() const override { return !file_.options.no_header; }
+  std::vector<std::string> Notes() const override { return file_.layout.notes; }
+  std::unique_ptr<Scan> OpenScan(const ScanOptions& options) const override {
+    return std::make_unique<CsvScan>(file_, options);
+  }
+
+ private:
+  CsvFile file_;
+};
+
+}  // namespace
+
+std::unique_ptr<FileReader> CsvFormat::Open(InputFile file, const ReadOptions& options) const {
+  csv::Layout layout = csv::FindLayout(file, options, delimiter_);
+  if (layout.schema.empty()) return nullptr;
+  return std::make_unique<CsvReader>(CsvFile{std::move(file), options, std::move(layout)});
+}
+
+}  // namespace wharf

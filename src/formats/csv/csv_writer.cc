@@ -1,0 +1,103 @@
+#include "base/byte_scan.h"
+#include "base/strings.h"
+#include "formats/csv/csv_format.h"
+#include "formats/text/delimited_rows.h"
+#include "types/kernel.h"
+#include "types/render.h"
+
+namespace wharf {
+namespace {
+
+/// Quotes the texts that would not read back as they are. With `any_delimiter`, that includes
+/// those which could mislead a reader that has to find the delimiter out.
+Column QuoteWhereNeeded(const Column& text, char delimiter, bool any_delimiter) {
+  const auto needs_quotes = [&](size_t row) {
+    const std::string_view value = text.Text(row);
+    // To PostgreSQL's COPY, a line of \. ends the data.
+    return value.empty() || IsBlank(value.front()) ||
+           FindAny(value.data(), value.size(), delimiter, '"', '\n', '\r') < value.size() ||
+           (any_delimiter &&
+            (value == "\\." || value.find_first_of(",;|\t") != std::string_view::npos));
+  };
+  size_t first = 0;
+  while (first < text.size && (text.IsNull(first) || !needs_quotes(first))) ++first;
+  if (first == text.size) return text;
+
+  Findings none;
+  return MapText(text, text.type, none, [&](size_t row, Buffer& out) {
+    std::string_view rest = text.Text(row);
+    char* at = out.Room(2 * rest.size() + 2);
+    if (row < first || !needs_quotes(row)) {
+      out.EndAt(CopyPadded(at, rest.data(), rest.size()));
+      return nullptr;
+    }
+    *at++ = '"';
+    while (true) {
+      const size_t plain = FindAny(rest.data(), rest.size(), '"');
+      at = CopyPadded(at, rest.data(), plain);
+      *at++ = '"';
+      if (plain == rest.size()) break;
+      *at++ = '"';
+      rest.remove_prefix(plain + 1);
+    }
+    out.EndAt(at);
+    return nullptr;
+  });
+}
+
+class CsvWriter : public FileWriter {
+ public:
+  CsvWriter(Output output, std::span<const TargetColumn> columns, char delimiter)
+      : output_(std::move(output)), delimiter_(delimiter) {
+    std::vector<Column> names;
+    for (const TargetColumn& column : columns) {
+      const Column name = Column::Repeated(FieldType::Of(Kind::kString), column.name, 1);
+      names.push_back(QuoteWhereNeeded(name, delimiter_, true));
+    }
+    output_(JoinRows(names, delimiter_, "")->All());
+  }
+
+  std::unique_ptr<Part> Encode(std::span<const Column> columns) const override {
+    const bool can_be_in_any_value = !std::string_view(",;|\t").contains(delimiter_);
+    std::vector<Column> texts;
+    for (const Column& column : columns) {
+      texts.push_back(Render(column));
+      if (column.type.kind >= Kind::kString || can_be_in_any_value) {
+        texts.back() = QuoteWhereNeeded(texts.back(), delimiter_, columns.size() == 1);
+      }
+    }
+    return JoinRows(texts, delimiter_, "");
+  }
+
+  void Write(const Part& part) override { output_(static_cast<const BytesPart&>(part).All()); }
+  void Finish() override {}
+
+ private:
+  Output output_;
+  char delimiter_;
+};
+
+}  // namespace
+
+TargetColumn CsvFormat::ColumnFor(const Field& field) const {
+  FieldType type = field.type;
+  if (type.IsNested()) type = FieldType::Of(Kind::kJson);
+  if (type.IsClock()) type = FieldType::Clock(type.kind, 9);
+  return {.name = field.name, .type = type, .native_type = "text"};
+}
+
+void CsvFormat::CheckOptions(const WriteOptions& options) const {
+  if (!options.compression.empty() && options.compression != "none") {
+    throw Error(Code::kUsage, "--compression applies to Parquet files only");
+  }
+  if (options.delimiter == '"') throw Error(Code::kUsage, "--to-delimiter cannot be the quote");
+}
+
+std::unique_ptr<FileWriter> CsvFormat::Create(Output output, std::span<const TargetColumn> columns,
+                                              const WriteOptions& options,
+                                              size_t /*buffer_bytes*/) const {
+  return std::make_unique<CsvWriter>(std::move(output), columns,
+                                     options.delimiter.value_or(delimiter_));
+}
+
+}  // namespace wharf

@@ -1,0 +1,275 @@
+#include <arrow/array/array_base.h>
+#include <arrow/record_batch.h>
+#include <parquet/arrow/reader.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/column_page.h>
+#include <parquet/column_reader.h>
+#include <parquet/size_statistics.h>
+
+#include <algorithm>
+
+#include "base/units.h"
+#include "formats/arrow/arrow_io.h"
+#include "formats/arrow/arrow_status.h"
+#include "formats/arrow/from_arrow.h"
+#include "formats/parquet/int96.h"
+#include "formats/parquet/parquet_format.h"
+#include "types/names.h"
+
+namespace wharf {
+namespace {
+
+/// Runs `action`, and puts any failure of it down to the file.
+template <typename Action>
+auto Reading(const Place& place, Action action) {
+  const auto damaged = [&](const std::string& detail) {
+    return Error(Code::kInvalidData, "is damaged, cut off or not Parquet: {}", detail).At(place);
+  };
+  try {
+    return action();
+  } catch (const parquet::ParquetException& error) {
+    throw damaged(error.what());
+  } catch (const Error& error) {
+    if (error.code() == Code::kInvalidData) throw damaged(error.cause());
+    throw Error(error).At(place);
+  }
+}
+
+/// The columns of the file that make up one field of its schema.
+struct Leaves {
+  std::vector<int> indexes;
+  bool has_int96 = false;
+};
+
+/// A file that is open for one pass.
+struct OpenFile {
+  std::string name;
+  std::shared_ptr<arrow::io::RandomAccessFile> bytes;
+  std::shared_ptr<parquet::FileMetaData> metadata;
+
+  explicit OpenFile(const InputFile& file) : name(file.name), bytes(AsArrowFile(file.open())) {
+    metadata = parquet::ReadMetaData(bytes);
+  }
+
+  std::unique_ptr<parquet::arrow::FileReader> NewReader(arrow::TimeUnit::type int96_unit) const {
+    // Pages are streamed, so that memory does not follow the size of a row group.
+    parquet::ReaderProperties properties;
+    properties.enable_buffered_stream();
+    properties.set_buffer_size(16 * kKiB);
+    properties.set_page_checksum_verification(true);
+    parquet::ArrowReaderProperties arrow_properties;
+    arrow_properties.set_pre_buffer(false);
+    arrow_properties.set_coerce_int96_timestamp_unit(int96_unit);
+    arrow_properties.set_arrow_extensions_enabled(true);
+    return Unwrap(parquet::arrow::FileReader::Make(
+        arrow::default_memory_pool(), parquet::ParquetFileReader::Open(bytes, properties, metadata),
+        arrow_properties));
+  }
+};
+
+/// The length of the longest text in a column's dictionary; 0 without one.
+size_t LongestEntry(parquet::RowGroupReader& group, int leaf) {
+  const auto pages = group.GetColumnPageReader(leaf);
+  const auto page = pages->NextPage();
+  if (page == nullptr || page->type() != parquet::PageType::DICTIONARY_PAGE) return 0;
+  size_t longest = 0;
+  uint32_t length = 0;
+  for (size_t at = 0; std::cmp_less_equal(at + sizeof length, page->size());
+       at += sizeof length + length) {
+    std::memcpy(&length, page->data() + at, sizeof length);
+    longest = std::max<size_t>(longest, length);
+  }
+  return longest;
+}
+
+/// How many rows of a row group make about `batch_bytes` once decoded.
+int64_t RowsPerBatch(parquet::RowGroupReader& group, std::span<const int> leaves,
+                     size_t batch_bytes) {
+  const parquet::RowGroupMetaData& metadata = *group.metadata();
+  double bytes = 1;
+  for (const int leaf : leaves) {
+    const auto chunk = metadata.ColumnChunk(leaf);
+    const auto values = static_cast<double>(chunk->num_values());
+    bytes += std::max(8 * values, static_cast<double>(chunk->total_uncompressed_size()));
+    if (chunk->type() != parquet::Type::BYTE_ARRAY) continue;
+    // A dictionary makes a column small on disk however long its texts are.
+    const auto sizes = chunk->size_statistics();
+    if (sizes != nullptr && sizes->unencoded_byte_array_data_bytes) {
+      const int64_t hidden =
+          sizes->unencoded_byte_array_data_bytes.value_or(0) - chunk->total_uncompressed_size();
+      bytes += static_cast<double>(std::max<int64_t>(hidden, 0));
+    } else if (std::ranges::any_of(chunk->encodings(), parquet::IsDictionaryIndexEncoding)) {
+      constexpr double kWorstCaseAllowance = 16;
+      bytes += values * static_cast<double>(LongestEntry(group, leaf)) / kWorstCaseAllowance;
+    }
+  }
+  const double rows =
+      static_cast<double>(metadata.num_rows()) * static_cast<double>(batch_bytes) / bytes;
+  return static_cast<int64_t>(std::clamp(rows, 1.0, 32768.0));
+}
+
+/// What the splits of one scan share.
+struct Pass {
+  OpenFile file;
+  const Schema& schema;
+  const std::vector<Leaves>& leaves;
+  ScanOptions options;
+};
+
+class RowGroupSplit : public SourceSplit {
+ public:
+  RowGroupSplit(std::shared_ptr<const Pass> pass, int row_group, uint64_t first_row)
+      : pass_(std::move(pass)),
+        row_group_(row_group),
+        next_row_(first_row),
+        rows_left_(pass_->file.metadata->RowGroup(row_group)->num_rows()) {}
+
+  std::optional<Batch> NextBatch() override {
+    if (rows_left_ == 0) return std::nullopt;
+    return Reading({pass_->file.name}, [&] { return ReadBatch(); });
+  }
+
+ private:
+  struct Stream {
+    std::unique_ptr<parquet::arrow::FileReader> file;
+    std::unique_ptr<arrow::RecordBatchReader> batches;
+  };
+
+  void OpenStreams() {
+    std::vector<int> wanted;
+    std::vector<int> with_int96;
+    for (size_t i = 0; i < pass_->leaves.size(); ++i) {
+      if (!pass_->options.wanted[i]) continue;
+      wanted.append_range(pass_->leaves[i].indexes);
+      if (pass_->leaves[i].has_int96) with_int96.append_range(pass_->leaves[i].indexes);
+    }
+    coarse_.file = pass_->file.NewReader(arrow::TimeUnit::MILLI);
+    const int64_t rows = RowsPerBatch(*coarse_.file->parquet_reader()->RowGroup(row_group_), wanted,
+                                      pass_->options.batch_bytes);
+    const auto start = [&](Stream& stream, const std::vector<int>& leaves) {
+      stream.file->set_batch_size(rows);
+      stream.batches = Unwrap(stream.file->GetRecordBatchReader({row_group_}, leaves));
+    };
+    start(coarse_, wanted);
+    if (with_int96.empty()) return;
+    fine_.file = pass_->file.NewReader(arrow::TimeUnit::NANO);
+    start(fine_, with_int96);
+  }
+
+  std::shared_ptr<arrow::RecordBatch> Next(const Stream& stream) const {
+    auto batch = Unwrap(stream.batches->Next());
+    if (batch == nullptr || batch->num_rows() > rows_left_) {
+      throw Error(Code::kInvalidData, "a row group does not have the rows that it claims");
+    }
+    Check(batch->Validate());
+    return batch;
+  }
+
+  Batch ReadBatch() {
+    if (coarse_.file == nullptr) OpenStreams();
+    const auto coarse = Next(coarse_);
+    const auto fine = fine_.file == nullptr ? nullptr : Next(fine_);
+    Batch batch = {.rows = static_cast<size_t>(coarse->num_rows()),
+                   .source = pass_->file.name,
+                   .is_text = false,
+                   .first_line = next_row_};
+    int coarse_index = 0;
+    int fine_index = 0;
+    for (size_t i = 0; i < pass_->schema.size(); ++i) {
+      Column& column = batch.columns.emplace_back(FieldType(), batch.rows);
+      if (!pass_->options.wanted[i]) continue;
+      column = FromArrow(coarse->column_data(coarse_index++));
+      if (pass_->leaves[i].has_int96)
+        column = JoinInt96(column, FromArrow(fine->column_data(fine_index++)));
+    }
+    const double share =
+        static_cast<double>(batch.rows) /
+        static_cast<double>(std::max<int64_t>(pass_->file.metadata->num_rows(), 1));
+    batch.source_bytes =
+        static_cast<uint64_t>(share * static_cast<double>(Unwrap(pass_->file.bytes->GetSize())));
+    next_row_ += batch.rows;
+    rows_left_ -= coarse->num_rows();
+    return batch;
+  }
+
+  std::shared_ptr<const Pass> pass_;
+  int row_group_;
+  uint64_t next_row_;
+  int64_t rows_left_;
+  Stream coarse_;
+  Stream fine_;  ///< The second reading of INT96 columns.
+};
+
+class ParquetScan : public Scan {
+ public:
+  explicit ParquetScan(std::shared_ptr<const Pass> pass) : pass_(std::move(pass)) {}
+
+  std::unique_ptr<SourceSplit> NextSplit() override {
+    const parquet::FileMetaData& metadata = *pass_->file.metadata;
+    if (row_group_ == metadata.num_row_groups()) return nullptr;
+    auto split = std::make_unique<RowGroupSplit>(pass_, row_group_, next_row_);
+    next_row_ += metadata.RowGroup(row_group_++)->num_rows();
+    return split;
+  }
+
+ private:
+  std::shared_ptr<const Pass> pass_;
+  int row_group_ = 0;
+  uint64_t next_row_ = 1;
+};
+
+class ParquetReader : public FileReader {
+ public:
+  ParquetReader(InputFile input, const ReadOptions& options) : input_(std::move(input)) {
+    const OpenFile file(input_);
+    const parquet::SchemaDescriptor& columns = *file.metadata->schema();
+    const auto coarse = file.NewReader(arrow::TimeUnit::MILLI);
+    const auto fine = file.NewReader(arrow::TimeUnit::NANO);
+    for (size_t i = 0; i < coarse->manifest().schema_fields.size(); ++i) {
+      const parquet::arrow::SchemaField& top = coarse->manifest().schema_fields[i];
+      const auto type_in = [&](const parquet::arrow::FileReader& reader) {
+        return FromArrowType(*reader.manifest().schema_fields[i].field->type(),
+                             options.binary_as_string);
+      };
+      schema_.push_back(
+          {top.field->name(), Int96Type(type_in(*coarse), type_in(*fine)), top.field->nullable()});
+      CollectLeaves(top, columns, leaves_.emplace_back());
+    }
+    MakeNamesUnique(schema_, input_.name);
+    for (int i = 0; i < file.metadata->num_row_groups(); ++i)
+      rows_ += file.metadata->RowGroup(i)->num_rows();
+  }
+
+  const Schema& schema() const override { return schema_; }
+  std::optional<uint64_t> RowCount() const override { return rows_; }
+
+  std::unique_ptr<Scan> OpenScan(const ScanOptions& options) const override {
+    return Reading({input_.name}, [&] {
+      return std::make_unique<ParquetScan>(
+          std::make_shared<Pass>(OpenFile(input_), schema_, leaves_, options));
+    });
+  }
+
+ private:
+  static void CollectLeaves(const parquet::arrow::SchemaField& field,
+                            const parquet::SchemaDescriptor& columns, Leaves& leaves) {
+    for (const auto& child : field.children) CollectLeaves(child, columns, leaves);
+    if (!field.is_leaf()) return;
+    leaves.indexes.push_back(field.column_index);
+    leaves.has_int96 |= columns.Column(field.column_index)->physical_type() == parquet::Type::INT96;
+  }
+
+  InputFile input_;
+  Schema schema_;
+  std::vector<Leaves> leaves_;
+  uint64_t rows_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FileReader> ParquetFormat::Open(InputFile file, const ReadOptions& options) const {
+  return Reading({file.name},
+                 [&] { return std::make_unique<ParquetReader>(std::move(file), options); });
+}
+
+}  // namespace wharf

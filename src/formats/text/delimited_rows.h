@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "formats/format.h"
+
+namespace wharf {
+
+/// One line for each row of columns of text, which must already be quoted or escaped.
+/// `null_text` is at most 32 bytes. The part knows where its rows end.
+std::unique_ptr<BytesPart> JoinRows(std::span<const Column> texts, char delimiter,
+                                    std::string_view null_text);
+
+/// Escapes backslashes, tabs and line breaks as the text form of PostgreSQL's COPY does.
+Column EscapeWithBackslashes(const Column& text);
+
+}  // namespace wharf

@@ -1,0 +1,210 @@
+#include "types/render.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "base/strings.h"
+#include "types/calendar.h"
+#include "types/digits.h"
+#include "types/json_text.h"
+
+namespace wharf {
+namespace {
+
+constexpr size_t kLongestNumber = 40;
+
+template <size_t kSize>
+char* WriteLiteral(char* out, const char (&text)[kSize]) {  // NOLINT(*-avoid-c-arrays)
+  std::memcpy(out, text, kSize - 1);
+  return out + kSize - 1;
+}
+
+char* WriteHex(char* out, std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  for (const char byte : bytes) {
+    *out++ = kDigits[static_cast<unsigned char>(byte) >> 4];
+    *out++ = kDigits[byte & 15];
+  }
+  return out;
+}
+
+template <typename Integer>
+char* WriteInteger(char* out, Integer value) {
+  return std::to_chars(out, out + kLongestNumber, value).ptr;
+}
+
+template <typename Float>
+char* WriteFloat(char* out, Float value) {
+  if (!std::isfinite(value)) [[unlikely]] {
+    if (std::isnan(value)) return WriteLiteral(out, "NaN");
+    return value < 0 ? WriteLiteral(out, "-Infinity") : WriteLiteral(out, "Infinity");
+  }
+  // Where a float stops holding every integer, fixed notation would show digits that mean nothing.
+  constexpr auto kFixedBelow = static_cast<Float>(sizeof(Float) == 4 ? 1e7 : 1e15);
+  const Float magnitude = std::abs(value);
+  if (magnitude >= kFixedBelow || (magnitude < static_cast<Float>(1e-4) && value != 0)) {
+    return std::to_chars(out, out + kLongestNumber, value, std::chars_format::scientific).ptr;
+  }
+  out = std::to_chars(out, out + kLongestNumber, value, std::chars_format::fixed).ptr;
+  // A whole float keeps a point, so that it is not taken for an integer.
+  return static_cast<Float>(static_cast<int64_t>(value)) == value ? WriteLiteral(out, ".0") : out;
+}
+
+template <typename Unsigned>
+char* WriteScaled(char* out, Unsigned magnitude, int scale) {
+  const auto unit = static_cast<Unsigned>(kPowersOfTen[scale]);
+  out = WriteInteger(out, magnitude / unit);
+  if (scale == 0) return out;
+  *out++ = '.';
+  return WriteDigits(out, magnitude % unit, scale);
+}
+
+char* WriteDecimal(char* out, Int128 value, int scale) {
+  *out = '-';
+  out += static_cast<int>(value < 0);
+  const UInt128 magnitude = Magnitude(value);
+  if (magnitude >> 64 != 0 || scale > 18) return WriteScaled(out, magnitude, scale);
+  return WriteScaled(out, static_cast<uint64_t>(magnitude), scale);
+}
+
+char* WriteDate(char* out, int64_t days) {
+  // Such a value is only ever shown, in the message that rejects it.
+  if (!IsCalendarDay(days)) [[unlikely]] {
+    return WriteLiteral(WriteInteger(WriteLiteral(out, "(day "), days), " after 1970)");
+  }
+  const auto date = CivilFromDays(static_cast<int32_t>(days));
+  out = WriteDigits(out, static_cast<uint32_t>(static_cast<int>(date.year())), 4);
+  *out++ = '-';
+  out = WriteTwoDigits(out, static_cast<unsigned>(date.month()));
+  *out++ = '-';
+  return WriteTwoDigits(out, static_cast<unsigned>(date.day()));
+}
+
+char* WriteTime(char* out, uint32_t seconds, uint32_t nanos) {
+  out = WriteTwoDigits(out, seconds / 3600 % 100);
+  *out++ = ':';
+  out = WriteTwoDigits(out, seconds / 60 % 60);
+  *out++ = ':';
+  out = WriteTwoDigits(out, seconds % 60);
+  if (nanos == 0) return out;
+  *out++ = '.';
+  if (nanos % 1'000'000 == 0) return WriteDigits(out, nanos / 1'000'000, 3);
+  return nanos % 1000 == 0 ? WriteDigits(out, nanos / 1000, 6) : WriteDigits(out, nanos, 9);
+}
+
+char* WriteTimestamp(char* out, Moment value) {
+  const int64_t days = FloorDivide(value.seconds, kSecondsPerDay);
+  out = WriteDate(out, days);
+  *out++ = ' ';
+  const int64_t second = value.seconds % kSecondsPerDay;
+  return WriteTime(out, second < 0 ? second + kSecondsPerDay : second, value.nanos);
+}
+
+/// Renders with `write(out, value)`, which returns its end and needs at most 64 bytes.
+template <typename Value, typename Write>
+Column RenderEach(const Column& column, size_t usual_length, Write write) {
+  TextBuilder text(FieldType::Of(Kind::kString), column.size, column.size * usual_length + 64);
+  const auto* values = column.Values<Value>();
+  for (size_t row = 0; row < column.size; ++row) {
+    if (!column.IsNull(row)) text.bytes().EndAt(write(text.bytes().Room(64), values[row]));
+    text.EndRow();
+  }
+  return text.Finish(column);
+}
+
+Column RenderBooleans(const Column& column) {
+  Column text = Column::Repeated(FieldType::Of(Kind::kString), "falsetrue", 0);
+  text.size = column.size;
+  text.nulls = column.nulls;
+  text.Share(column);
+  auto* begins = text.Allocate<uint32_t>(column.size);
+  auto* ends = text.Allocate<uint32_t>(column.size);
+  for (size_t row = 0; row < column.size; ++row) {
+    const uint32_t value = column.Values<uint8_t>()[row] & 1U;
+    begins[row] = 5 * value;
+    ends[row] = 5 + 4 * value;
+  }
+  text.begins = begins;
+  text.ends = ends;
+  return text;
+}
+
+Column RenderBinary(const Column& column) {
+  TextBuilder text(FieldType::Of(Kind::kString), column.size, 0);
+  for (size_t row = 0; row < column.size; ++row) {
+    if (!column.IsNull(row)) {
+      char* out = WriteLiteral(text.bytes().Room(2 + 2 * column.Length(row)), "\\x");
+      text.bytes().EndAt(WriteHex(out, column.Text(row)));
+    }
+    text.EndRow();
+  }
+  return text.Finish(column);
+}
+
+}  // namespace
+
+Column Render(const Column& column) {
+  const FieldType string = FieldType::Of(Kind::kString);
+  switch (column.type.kind) {
+    case Kind::kNull:
+      return Column::AllNull(string, column.size);
+    case Kind::kBoolean:
+      return RenderBooleans(column);
+    case Kind::kInteger:
+      return RenderEach<int64_t>(column, 10,
+                                 [](char* out, int64_t value) { return WriteInteger(out, value); });
+    case Kind::kFloat:
+      return RenderEach<double>(
+          column, 20, [single = column.type.bits == 32](char* out, double value) {
+            return single ? WriteFloat(out, static_cast<float>(value)) : WriteFloat(out, value);
+          });
+    case Kind::kDecimal:
+      return RenderEach<Int128>(column, 12, [scale = column.type.scale](char* out, Int128 value) {
+        return WriteDecimal(out, value, scale);
+      });
+    case Kind::kDate:
+      return RenderEach<int32_t>(column, 10,
+                                 [](char* out, int32_t days) { return WriteDate(out, days); });
+    case Kind::kTime:
+      return RenderEach<Moment>(column, 15, [](char* out, Moment value) {
+        return WriteTime(out, value.seconds, value.nanos);
+      });
+    case Kind::kTimestamp:
+      return RenderEach<Moment>(column, 26,
+                                [](char* out, Moment value) { return WriteTimestamp(out, value); });
+    case Kind::kInstant:
+      return RenderEach<Moment>(column, 32, [](char* out, Moment value) {
+        return WriteLiteral(WriteTimestamp(out, value), "+00:00");
+      });
+    case Kind::kBinary:
+      return RenderBinary(column);
+    default:
+      return (column.type.IsNested() ? RenderJson(column) : column).As(string);
+  }
+}
+
+std::optional<std::string> RenderValue(const Column& column, size_t row) {
+  if (column.type.kind == Kind::kNull || column.IsNull(row)) return std::nullopt;
+  const std::array<uint32_t, 1> rows = {static_cast<uint32_t>(row)};
+  return std::string(Render(column.Take(rows)).Text(0));
+}
+
+char* WriteUuid(char* out, const char* bytes) {
+  for (const size_t group : {4, 2, 2, 2}) {
+    out = WriteHex(out, {bytes, group});
+    *out++ = '-';
+    bytes += group;
+  }
+  return WriteHex(out, {bytes, 6});
+}
+
+void ReadUuid(std::string_view text, char* bytes) {
+  for (size_t i = 0; i < kUuidLength; i += 2) {
+    if (text[i] == '-') ++i;
+    *bytes++ = static_cast<char>(HexValue(text[i]) * 16 + HexValue(text[i + 1]));
+  }
+}
+
+}  // namespace wharf

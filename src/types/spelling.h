@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "types/date_pattern.h"
+#include "types/date_text.h"
+#include "types/number_text.h"
+
+namespace wharf {
+
+/// How one column of text spells its numbers and dates.
+struct Spelling {
+  NumberStyle numbers;
+  DateOrder date_order = DateOrder::kUnknown;
+  /// Tried first. Dates that have only one reading are taken too.
+  std::shared_ptr<const DatePattern> date_pattern;
+
+  bool ParseDate(std::string_view text, DateText& out) const {
+    if (date_pattern != nullptr) [[unlikely]] {
+      if (date_pattern->Parse(text, out)) return out.has_date;
+      out = {};
+    }
+    return ParseDateTime(text, date_order, out);
+  }
+
+  bool operator==(const Spelling&) const = default;
+};
+
+}  // namespace wharf

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "types/field_type.h"
+#include "types/findings.h"
+
+namespace wharf {
+
+/// A column as a target has it, or would create it.
+struct TargetColumn {
+  std::string name;
+  /// What values are converted to. kNull: the column takes any type, so each keeps its own.
+  FieldType type;
+  /// The target's own name for the type, as in its DDL.
+  std::string native_type;
+  bool nullable = true;
+  /// The target fills it in when a load leaves it out.
+  bool has_default = false;
+  /// The target computes it, and takes no value for it.
+  bool generated = false;
+  /// Optional.
+  ValueCheck check;
+};
+
+}  // namespace wharf

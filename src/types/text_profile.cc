@@ -1,0 +1,196 @@
+#include "types/text_profile.h"
+
+#include <algorithm>
+
+#include "types/render.h"
+#include "types/word.h"
+
+namespace wharf {
+namespace {
+
+using Goal = TextColumnRules::Goal;
+
+/// Adds the values of one column of one batch to a profile.
+class Profiler {
+ public:
+  Profiler(TextProfile& profile, const TextColumnRules& rules) : profile_(profile), rules_(rules) {}
+
+  /// Returns whether the value has two readings.
+  bool Add(std::string_view text, bool empty_is_missing) {
+    two_readings_ = false;
+    // A column keeps to one kind of value, so the kind seen so far is tried first.
+    if (profile_.Saw(kDates) && AddDate(text)) return two_readings_;
+    if (profile_.Saw(TextProfile::kBoolean) && AddBoolean(text)) return false;
+    if (rules_.date_pattern != nullptr && rules_.goal != Goal::kNumbers && AddDate(text)) {
+      return false;
+    }
+    if (rules_.goal != Goal::kDates && (AddPlainNumber(text) || AddNumber(text))) {
+      return two_readings_;
+    }
+    if (rules_.goal != Goal::kNumbers && AddDate(text)) return two_readings_;
+    const bool missing = Trim(text).empty() && (!text.empty() || empty_is_missing);
+    if (!missing && !AddBoolean(text)) profile_.seen |= TextProfile::kText;
+    return false;
+  }
+
+ private:
+  static constexpr uint32_t kDates =
+      TextProfile::kDay | TextProfile::kLocalTime | TextProfile::kInstant;
+
+  bool AddBoolean(std::string_view text) {
+    if (!Word(text).IsOneOf("true", "false")) return false;
+    profile_.seen |= TextProfile::kBoolean;
+    return true;
+  }
+
+  /// The common numbers, about which there is little to learn.
+  bool AddPlainNumber(std::string_view text) {
+    const bool comma = profile_.Saw(TextProfile::kOnlyComma);
+    PlainNumber plain;
+    if (!plain.Parse(text, comma ? ',' : '.')) return false;
+    const bool starts_with_zero = text[static_cast<int>(plain.negative)] == '0';
+    if (starts_with_zero && (plain.integer_digits > 1 || (plain.negative && plain.scale == 0))) {
+      return false;
+    }
+    TextProfile::Numbers& numbers = comma ? profile_.with_comma : profile_.with_point;
+    if (plain.integer_digits + plain.scale > 15 && !numbers.beyond_float) return false;
+    numbers.integer_digits = std::max<int64_t>(numbers.integer_digits, plain.integer_digits);
+    profile_.seen |= TextProfile::kNumber;
+    if (plain.scale == 0) {
+      TextProfile::Numbers& other = comma ? profile_.with_point : profile_.with_comma;
+      other.integer_digits = std::max<int64_t>(other.integer_digits, plain.integer_digits);
+      return true;
+    }
+    if (!comma && !profile_.Saw(TextProfile::kOnlyPoint)) return false;
+    numbers.fraction = true;
+    numbers.scale = std::max<int64_t>(numbers.scale, plain.scale);
+    return true;
+  }
+
+  bool AddNumber(std::string_view text) {
+    const bool has_point = text.contains('.');
+    const bool has_comma = text.contains(',');
+    const bool as_point = rules_.decimal_mark != ',' && AddReading(text, '.', profile_.with_point);
+    if (as_point && !number_.IsFinite()) {
+      profile_.seen |= TextProfile::kNonFinite;
+      return true;
+    }
+    // Once the mark is known to be a point, the other reading of the same digits is of no use.
+    if (as_point && has_point && profile_.Saw(TextProfile::kOnlyPoint)) return true;
+    const bool as_comma = rules_.decimal_mark != '.' && AddReading(text, ',', profile_.with_comma);
+    if (!as_point && !as_comma) return false;
+    profile_.seen |=
+        number_.IsFinite() || as_point ? TextProfile::kNumber : TextProfile::kNonFinite;
+    if (as_point && as_comma) {
+      two_readings_ = has_point || has_comma;
+      if (two_readings_)
+        profile_.seen |= has_point ? TextProfile::kEitherPoint : TextProfile::kEitherComma;
+    } else if (has_point || has_comma) {
+      profile_.seen |= as_point    ? TextProfile::kOnlyPoint
+                       : has_comma ? TextProfile::kOnlyComma
+                                   : TextProfile::kPointGroups;
+      if (as_comma && has_point && has_comma) profile_.seen |= TextProfile::kGroupedComma;
+    }
+    return true;
+  }
+
+  bool AddReading(std::string_view text, char mark, TextProfile::Numbers& numbers) {
+    if (!number_.Parse(text, rules_.StyleWith(mark))) return false;
+    if (!number_.IsFinite()) return true;
+    const Number::Form& form = number_.form();
+    const bool whole = !form.has_mark && !form.has_exponent;
+    if (form.leading_zero || form.dangling_mark || (form.plus_sign && whole)) {
+      profile_.seen |= TextProfile::kText;
+    }
+    const bool bare_exponent = form.has_exponent && !form.has_mark && !form.signed_exponent;
+    const int64_t digits = number_.IntegerDigits();
+    const auto fits_integer = [&] {
+      return digits < 19 ||
+             (digits == 19 && number_.Unscaled(0) >= INT64_MIN && number_.Unscaled(0) <= INT64_MAX);
+    };
+    numbers.Merge(
+        {.fraction = (!whole && !bare_exponent) || (number_.IsZero() && number_.negative()),
+         .exponent = form.has_exponent,
+         .bare_exponent = bare_exponent,
+         .grouped = form.grouped,
+         .beyond_integer = whole && !fits_integer(),
+         .beyond_float =
+             numbers.beyond_float || (rules_.goal == Goal::kType && !number_.SurvivesAsDouble()),
+         .integer_digits = digits,
+         .scale = number_.Scale()});
+    return true;
+  }
+
+  bool AddDate(std::string_view text) {
+    DateText date;
+    if (rules_.date_pattern != nullptr) {
+      if (!Spelling{.date_pattern = rules_.date_pattern}.ParseDate(text, date)) return false;
+    } else if (const bool day_first = ParseDateTime(text, DateOrder::kDayFirst, date);
+               date.needs_order) {
+      DateText other;
+      const bool month_first = ParseDateTime(text, DateOrder::kMonthFirst, other);
+      if (day_first && month_first) {
+        two_readings_ = date.days != other.days;
+        profile_.seen |=
+            two_readings_ ? TextProfile::kEitherOrder : TextProfile::kSameInEitherOrder;
+      } else if (day_first) {
+        ++profile_.only_day_first;
+      } else if (month_first) {
+        ++profile_.only_month_first;
+        date = other;
+      } else {
+        return false;
+      }
+    } else if (!day_first) {
+      return false;
+    }
+    profile_.seen |= date.has_offset ? TextProfile::kInstant
+                     : date.has_time ? TextProfile::kLocalTime
+                                     : TextProfile::kDay;
+    if (date.nanos % 1000 != 0) profile_.seen |= TextProfile::kNanos;
+    return true;
+  }
+
+  TextProfile& profile_;
+  const TextColumnRules& rules_;
+  Number number_;
+  bool two_readings_ = false;
+};
+
+}  // namespace
+
+void TextProfile::Numbers::Merge(const Numbers& other) {
+  fraction |= other.fraction;
+  exponent |= other.exponent;
+  bare_exponent |= other.bare_exponent;
+  grouped |= other.grouped;
+  beyond_integer |= other.beyond_integer;
+  beyond_float |= other.beyond_float;
+  integer_digits = std::max(integer_digits, other.integer_digits);
+  scale = std::max(scale, other.scale);
+}
+
+void TextProfile::Add(const Batch& batch, size_t column, const TextColumnRules& rules) {
+  const Column& text = batch.columns[column];
+  if (rules.goal == Goal::kNothing || text.type.kind != Kind::kUntyped) return;
+  Profiler profiler(*this, rules);
+  const uint32_t settled = rules.goal == Goal::kType ? uint32_t{kText} : 0;
+  for (size_t row = 0; row < text.size && !Saw(settled); ++row) {
+    if (text.IsNull(row)) continue;
+    if (profiler.Add(text.Text(row), text.type.empty_is_missing) && !ambiguous) [[unlikely]] {
+      ambiguous = batch.PlaceOf(row);
+      ambiguous->value = RenderValue(text, row);
+    }
+  }
+}
+
+void TextProfile::Merge(const TextProfile& later) {
+  seen |= later.seen;
+  with_point.Merge(later.with_point);
+  with_comma.Merge(later.with_comma);
+  only_day_first += later.only_day_first;
+  only_month_first += later.only_month_first;
+  if (!ambiguous) ambiguous = later.ambiguous;
+}
+
+}  // namespace wharf
