@@ -71,6 +71,15 @@ Column ParseFloats(const Column& text, const FieldType& to, const ConvertOptions
   Number number;
   return MapValues<double>(text, to, findings, [&](size_t row, double& out) -> const Problem* {
     const std::string_view value = text.Text(row);
+    // Both are exact as doubles, so their quotient is the nearest double to the number.
+    if (PlainNumber plain; std::is_same_v<Float, double> && value.size() <= 15 &&
+                           plain.Parse(value, style.decimal_mark)) {
+      const double magnitude = static_cast<double>(static_cast<int64_t>(plain.digits)) /
+                               static_cast<double>(PowerOfTen(plain.scale));
+      out = std::bit_cast<double>(std::bit_cast<uint64_t>(magnitude) | uint64_t{plain.negative}
+                                                                           << 63);
+      return nullptr;
+    }
     Float parsed = 0;
     const auto [end, error] =
         fast_float::from_chars_advanced(value.begin(), value.end(), parsed, format);
@@ -187,9 +196,10 @@ Column ParseBooleans(const Column& text, Findings& findings) {
   const FieldType to = FieldType::Of(Kind::kBoolean);
   return MapValues<uint8_t>(text, to, findings, [&](size_t row, uint8_t& out) -> const Problem* {
     const Word word(text.Text(row));
-    const bool yes = word.IsOneOf("true", "t", "1", "yes", "on");
-    out = static_cast<uint8_t>(yes);
-    if (yes | word.IsOneOf("false", "f", "0", "no", "off")) [[likely]]
+    const int yes = static_cast<int>(word.IsOneOf("true", "t", "1", "yes", "on"));
+    const int no = static_cast<int>(word.IsOneOf("false", "f", "0", "no", "off"));
+    out = yes;
+    if (yes != no) [[likely]]
       return nullptr;
     return Unparsed(text, row, kNotABoolean);
   });

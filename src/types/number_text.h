@@ -28,19 +28,17 @@ struct PlainNumber {
   int scale = 0;
   bool negative = false;
 
-  bool Parse(std::string_view text, char decimal_mark) {
-    const char* const end = text.end();
-    negative = text.starts_with('-');
-    const char* const first = text.begin() + static_cast<int>(negative);
-    const char* at = ReadDigits(first, end, digits);
-    integer_digits = static_cast<int>(at - first);
-    if (at != end && *at == decimal_mark) {
-      const char* const fraction = at + 1;
-      at = ReadDigits(fraction, end, digits);
-      scale = static_cast<int>(at - fraction);
-      if (scale == 0) return false;
-    }
-    return at == end && integer_digits > 0 && integer_digits + scale <= 18;
+  /// `text` must be followed by padding, as the text of a column is.
+  [[gnu::always_inline]] bool Parse(std::string_view text, char decimal_mark) {
+    if (text.empty()) return false;
+    negative = text.front() == '-';
+    text.remove_prefix(static_cast<size_t>(negative));
+    DigitRun run;
+    if (!ReadDigits(text, decimal_mark, run)) return false;
+    digits = run.value;
+    integer_digits = run.before_mark;
+    scale = run.count - run.before_mark;
+    return integer_digits > 0 && run.count <= 18 && text.back() != decimal_mark;
   }
 
   int64_t Signed() const {

@@ -30,13 +30,38 @@ char* WriteHex(char* out, std::string_view bytes) {
   return out;
 }
 
-template <typename Integer>
-char* WriteInteger(char* out, Integer value) {
-  return std::to_chars(out, out + kLongestNumber, value).ptr;
+char* WriteSign(char* out, bool negative) {
+  *out = '-';
+  return out + static_cast<int>(negative);
+}
+
+char* WriteInteger(char* out, int64_t value) {
+  return WriteUnsigned(WriteSign(out, value < 0), static_cast<uint64_t>(Magnitude(value)));
+}
+
+/// Most doubles in tables were once decimals of a few places. Any decimal of 15 digits is the only
+/// one that short with its double, so where one converts back, it is the shortest spelling.
+char* TryWriteShortDouble(char* out, double value) {
+  const double magnitude = std::abs(value);
+  if (!(magnitude >= 1e-4 && magnitude < 1e9)) return nullptr;
+  const bool is_small = magnitude < 1e7;
+  const double unit = is_small ? 1e8 : 1e6;
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): the result is checked.
+  const auto scaled = static_cast<int64_t>(magnitude * unit + 0.5);
+  if (static_cast<double>(scaled) / unit != magnitude) return nullptr;
+  const auto whole = static_cast<int64_t>(magnitude);
+  const uint64_t fraction =
+      EightDigits(is_small ? scaled - whole * 100'000'000 : (scaled - whole * 1'000'000) * 100);
+  out = WriteUnsigned(WriteSign(out, value < 0), whole);
+  *out++ = '.';
+  return WriteLastDigits(out, fraction, 8) - std::countl_zero(fraction | 1) / 8;
 }
 
 template <typename Float>
 char* WriteFloat(char* out, Float value) {
+  if constexpr (std::is_same_v<Float, double>) {
+    if (char* end = TryWriteShortDouble(out, value)) return end;
+  }
   if (!std::isfinite(value)) [[unlikely]] {
     if (std::isnan(value)) return WriteLiteral(out, "NaN");
     return value < 0 ? WriteLiteral(out, "-Infinity") : WriteLiteral(out, "Infinity");
@@ -52,21 +77,20 @@ char* WriteFloat(char* out, Float value) {
   return static_cast<Float>(static_cast<int64_t>(value)) == value ? WriteLiteral(out, ".0") : out;
 }
 
-template <typename Unsigned>
-char* WriteScaled(char* out, Unsigned magnitude, int scale) {
-  const auto unit = static_cast<Unsigned>(kPowersOfTen[scale]);
-  out = WriteInteger(out, magnitude / unit);
+char* WriteDecimal(char* out, Int128 value, int scale) {
+  out = WriteSign(out, value < 0);
+  const UInt128 magnitude = Magnitude(value);
+  const auto unit = static_cast<UInt128>(kPowersOfTen[scale]);
+  const bool is_short = (magnitude | unit) >> 64 == 0;
+  const UInt128 whole =
+      is_short ? static_cast<uint64_t>(magnitude) / static_cast<uint64_t>(unit) : magnitude / unit;
+  out = whole >> 64 == 0 ? WriteUnsigned(out, whole)
+                         : std::to_chars(out, out + kLongestNumber, whole).ptr;
   if (scale == 0) return out;
   *out++ = '.';
-  return WriteDigits(out, magnitude % unit, scale);
-}
-
-char* WriteDecimal(char* out, Int128 value, int scale) {
-  *out = '-';
-  out += static_cast<int>(value < 0);
-  const UInt128 magnitude = Magnitude(value);
-  if (magnitude >> 64 != 0 || scale > 18) return WriteScaled(out, magnitude, scale);
-  return WriteScaled(out, static_cast<uint64_t>(magnitude), scale);
+  const UInt128 fraction = magnitude - whole * unit;
+  return is_short ? WriteDigits(out, static_cast<uint64_t>(fraction), scale)
+                  : WriteDigits(out, fraction, scale);
 }
 
 char* WriteDate(char* out, int64_t days) {
@@ -75,7 +99,8 @@ char* WriteDate(char* out, int64_t days) {
     return WriteLiteral(WriteInteger(WriteLiteral(out, "(day "), days), " after 1970)");
   }
   const auto date = CivilFromDays(static_cast<int32_t>(days));
-  out = WriteDigits(out, static_cast<uint32_t>(static_cast<int>(date.year())), 4);
+  const auto year = static_cast<uint32_t>(static_cast<int>(date.year()));
+  out = WriteTwoDigits(WriteTwoDigits(out, year / 100), year % 100);
   *out++ = '-';
   out = WriteTwoDigits(out, static_cast<unsigned>(date.month()));
   *out++ = '-';

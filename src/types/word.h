@@ -33,7 +33,9 @@ class Word {
 
   [[gnu::always_inline]] static uint64_t Pack(std::string_view keyword) {
     uint64_t packed = 0;
-    std::memcpy(&packed, keyword.data(), keyword.size());
+#pragma GCC unroll 8
+    for (size_t i = 0; i < keyword.size(); ++i)
+      packed |= static_cast<uint64_t>(keyword[i]) << (8 * i);
     return packed | keyword.size() << (8 * kLongest);
   }
 

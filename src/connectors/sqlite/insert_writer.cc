@@ -32,9 +32,10 @@ void Bind(sqlite3_stmt* statement, int index, const Cell& cell) {
 
 }  // namespace
 
-InsertWriter::InsertWriter(const Handle& handle, const InsertPlan& plan)
+InsertWriter::InsertWriter(const Handle& handle, const InsertPlan& plan, const File& file)
     : handle_(handle),
       plan_(plan),
+      file_(file),
       rows_at_once_(plan.row_by_row ? 1 : kValuesAtOnce / plan.columns.size()),
       single_(PrepareFor(1)) {
   for (const TargetColumn& column : plan.columns)
@@ -79,6 +80,10 @@ void InsertWriter::Write(const std::shared_ptr<const Part>& part, size_t begin, 
     begin += rows_at_once_;
   for (; begin < end; ++begin) {
     if (!Insert(single_.get(), row_at(begin), 1)) Refuse(sqlite3_errmsg(handle_.get()), sent_);
+  }
+  if (end == part->rows() && (unflushed_bytes_ += part->bytes()) >= 32 * kMiB) {
+    file_.StartWriteback();
+    unflushed_bytes_ = 0;
   }
 }
 

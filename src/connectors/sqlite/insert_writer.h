@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/file.h"
 #include "connectors/sql/database.h"
 #include "connectors/sqlite/cells.h"
 #include "connectors/sqlite/handle.h"
@@ -24,7 +25,8 @@ struct InsertPlan {
 /// Inserts many rows with each prepared statement.
 class InsertWriter : public BulkWriter {
  public:
-  InsertWriter(const Handle& handle, const InsertPlan& plan);
+  /// `file` is the database's, for the disk to be kept busy while rows are inserted.
+  InsertWriter(const Handle& handle, const InsertPlan& plan, const File& file);
 
   std::unique_ptr<Part> Encode(std::span<const Column> columns) const override;
   void Write(const std::shared_ptr<const Part>& part, size_t begin, size_t end) override;
@@ -38,6 +40,8 @@ class InsertWriter : public BulkWriter {
 
   const Handle& handle_;
   const InsertPlan& plan_;
+  const File& file_;
+  size_t unflushed_bytes_ = 0;
   std::vector<bool> numeric_;
   size_t rows_at_once_;
   Statement single_;

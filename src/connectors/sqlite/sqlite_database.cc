@@ -1,5 +1,7 @@
 #include "connectors/sqlite/sqlite_database.h"
 
+#include <fcntl.h>
+
 #include <filesystem>
 
 #include "base/strings.h"
@@ -96,7 +98,8 @@ class SqliteDatabase : public Database {
 
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& /*recipe*/,
                                          const LoadSpec& /*spec*/) override {
-    return std::make_unique<InsertWriter>(*handle_, insert_);
+    return std::make_unique<InsertWriter>(*handle_, insert_,
+                                          writeback_.emplace(File::Open(path_, O_RDONLY)));
   }
 
   std::optional<std::string> Execute(const std::string& sql) override {
@@ -117,6 +120,8 @@ class SqliteDatabase : public Database {
 
   std::string path_;
   const ExportRequest& request_;
+  /// Closing any descriptor of a file drops the process's locks on it, so this outlives the handle.
+  std::optional<File> writeback_;
   std::unique_ptr<Handle> handle_;
   bool created_file_ = false;  ///< And has not committed to it.
   std::optional<Relation> relation_;

@@ -1,4 +1,5 @@
 #include <arrow/array/array_base.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
@@ -53,7 +54,7 @@ struct OpenFile {
 
   std::unique_ptr<parquet::arrow::FileReader> NewReader(arrow::TimeUnit::type int96_unit) const {
     // Pages are streamed, so that memory does not follow the size of a row group.
-    parquet::ReaderProperties properties;
+    parquet::ReaderProperties properties(arrow::system_memory_pool());
     properties.enable_buffered_stream();
     properties.set_buffer_size(16 * kKiB);
     properties.set_page_checksum_verification(true);
@@ -62,7 +63,7 @@ struct OpenFile {
     arrow_properties.set_coerce_int96_timestamp_unit(int96_unit);
     arrow_properties.set_arrow_extensions_enabled(true);
     return Unwrap(parquet::arrow::FileReader::Make(
-        arrow::default_memory_pool(), parquet::ParquetFileReader::Open(bytes, properties, metadata),
+        arrow::system_memory_pool(), parquet::ParquetFileReader::Open(bytes, properties, metadata),
         arrow_properties));
   }
 };

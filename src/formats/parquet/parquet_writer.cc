@@ -1,4 +1,5 @@
 #include <arrow/array/data.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
 #include <arrow/type_traits.h>
@@ -118,14 +119,14 @@ class ParquetWriter : public FileWriter {
   void Start(const arrow::RecordBatch* first) {
     parquet::WriterProperties::Builder properties;
     properties.compression(codec_)->enable_store_decimal_as_integer()->enable_page_checksum();
-    properties.max_row_group_length(INT32_MAX);
+    properties.memory_pool(arrow::system_memory_pool())->max_row_group_length(INT32_MAX);
     for (int i = 0; first != nullptr && i < first->num_columns(); ++i) {
       if (IsMostlyDistinct(*first->column_data(i)))
         properties.disable_dictionary(first->column_name(i));
     }
     parquet::ArrowWriterProperties::Builder arrow_properties;
     arrow_properties.set_use_threads(true);
-    auto writer = parquet::arrow::FileWriter::Open(*schema_, arrow::default_memory_pool(),
+    auto writer = parquet::arrow::FileWriter::Open(*schema_, arrow::system_memory_pool(),
                                                    AsArrowStream(output_), properties.build(),
                                                    arrow_properties.build());
     CheckWritten(writer.status());

@@ -1,8 +1,10 @@
-# ADBC's PostgreSQL driver, a peer in the benchmarks. It needs Python 3.10.
-name: wharf-adbc
+# Programs that only the benchmarks run. ADBC's PostgreSQL driver needs Python 3.10.
+name: wharf-peers
 channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.10
   - adbc-driver-postgresql
   - importlib_resources
   - pyarrow
+  - sqlite>=3.45
+  - time

@@ -1,0 +1,1 @@
+"""Times Wharf beside its peers. Run it with ./dev bench."""

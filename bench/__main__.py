@@ -1,0 +1,114 @@
+"""Times Wharf beside its peers in one run, and prints the ratios as Markdown tables."""
+
+import argparse
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from bench.data import Shape, shapes
+from bench.file_jobs import FileJobs
+from bench.measure import Job, Timing, compare
+from bench.postgres_jobs import PostgresJobs
+from harness.postgres import running_postgres
+
+DATA = Path(__file__).parent.parent / "build" / "bench"
+#: Durability is on. The large log keeps checkpoints out of the timed runs.
+SERVER_SETTINGS = {"max_wal_size": "16GB", "autovacuum": "off"}
+MEMORY_GOAL_MIB = 700
+
+
+def jobs(
+    shape: dict[str, Shape], postgres: PostgresJobs, files: FileJobs
+) -> Iterator[tuple[str, Callable[[], Job]]]:
+    """Each job with the words that select it. Its data is made only if it is selected."""
+    psql = postgres.against_psql
+    mixed = shape["mixed"]
+    yield "mixed parquet postgres", partial(psql, mixed, "parquet", 1.8, create=False)
+    yield "mixed parquet postgres adbc", partial(postgres.against_adbc, mixed, 1.15)
+    yield "mixed csv postgres", partial(psql, mixed, "csv", 1.7, create=False)
+    yield "mixed parquet postgres new", partial(psql, mixed, "parquet", 2.2, create=True)
+    yield "mixed csv postgres new", partial(psql, mixed, "csv", None, create=True)
+    yield "mixed csv sqlite", partial(files.against_sqlite_shell, mixed, 2)
+    for kind in ("csv", "parquet"):
+        yield f"small {kind} postgres", partial(psql, shape["small"], kind, 1 / 3, create=False)
+    for name in ("wide", "text", "nulls"):
+        for kind in ("parquet", "csv"):
+            yield f"{name} {kind} postgres", partial(psql, shape[name], kind, None, create=False)
+        yield f"{name} csv sqlite", partial(files.against_sqlite_shell, shape[name], None)
+    for name in ("mixed", "wide", "text", "nulls"):
+        for kinds in (("parquet", "csv"), ("csv", "parquet")):
+            yield f"{name} {kinds[0]} files", partial(files.against_duckdb, shape[name], *kinds)
+
+
+def memory_jobs(
+    shape: Shape, postgres: PostgresJobs, files: FileJobs
+) -> Iterator[tuple[str, Callable[[], Timing]]]:
+    yield "parquet into PostgreSQL", partial(postgres.memory, shape, "parquet")
+    yield "csv into PostgreSQL", partial(postgres.memory, shape, "csv")
+    yield "csv into SQLite", partial(files.memory, shape, "csv", "db")
+    yield "csv to parquet", partial(files.memory, shape, "csv", "parquet")
+    yield "parquet to csv", partial(files.memory, shape, "parquet", "csv")
+
+
+def verdict(goal: str, met: bool) -> str:
+    return goal if met else f"{goal}, missed"
+
+
+def print_ratios(selected: list[Callable[[], Job]], runs: int) -> None:
+    print("| Job | Wharf | Peer | Peer's time | Ratio | Goal |\n|---|--:|---|--:|--:|---|")
+    for make in selected:
+        job = make()
+        ours, theirs = compare(job, runs)
+        ratio = theirs / ours
+        goal = verdict(f"{job.goal:.3g}x", ratio >= job.goal) if job.goal else ""
+        cells = [job.name, f"{ours:.3f} s", job.peer.name, f"{theirs:.3f} s", f"{ratio:.2f}x", goal]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def print_memory(selected: Iterator[tuple[str, Callable[[], Timing]]], rows: int) -> None:
+    print(f"\n| {rows:,} rows | Time | Peak memory | Goal |\n|---|--:|--:|---|")
+    for name, run in selected:
+        timing = run()
+        goal = verdict(f"{MEMORY_GOAL_MIB} MiB", timing.peak_mib < MEMORY_GOAL_MIB)
+        print(
+            f"| {name} | {timing.seconds:.1f} s | {timing.peak_mib:.0f} MiB | {goal} |", flush=True
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("./dev bench", description=__doc__)
+    parser.add_argument(
+        "words",
+        nargs="*",
+        help="run only the jobs that have all of these: mixed, small, wide, text, nulls; "
+        "csv, parquet; postgres, new, adbc, sqlite, files; or memory",
+    )
+    parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
+    parser.add_argument("--runs", type=int, default=5, help="timed runs of each contender")
+    arguments = parser.parse_args()
+    words = set(arguments.words)
+    shape = shapes(arguments.rows)
+    wharf = Path(os.environ["WHARF"])
+    DATA.mkdir(parents=True, exist_ok=True)
+
+    with (
+        running_postgres(SERVER_SETTINGS) as server,
+        tempfile.TemporaryDirectory(dir=DATA) as scratch,
+    ):
+        postgres = PostgresJobs(wharf, server.url(), DATA)
+        files = FileJobs(wharf, Path(scratch), DATA)
+        selected = [
+            make for tags, make in jobs(shape, postgres, files) if words <= set(tags.split())
+        ]
+        if selected:
+            print_ratios(selected, arguments.runs)
+        if words <= {"memory"}:
+            print_memory(memory_jobs(shape["tenfold"], postgres, files), shape["tenfold"].rows)
+        elif not selected:
+            parser.error("no job has all of these words")
+
+
+if __name__ == "__main__":
+    main()
