@@ -16,6 +16,7 @@ struct Lessons {
   bool survey_all = false;
   bool keep_nanos = false;
   bool careful = false;
+  bool one_thread = false;
 };
 
 void RefuseOverlap(const Source& source, const Sink& sink, const ExportRequest& request) {
@@ -79,7 +80,7 @@ class Attempt {
                  .columns = PlanColumns(source_, mapping, survey, sink_.get(), request_,
                                         lessons.keep_nanos)};
     LoadSpec spec = {.source_bytes = source_.Bytes(),
-                     .threads = resources_.threads,
+                     .threads = lessons.one_thread ? 1 : resources_.threads,
                      .buffer_bytes = resources_.sink_bytes,
                      .careful = lessons.careful};
     for (const ColumnPlan& column : plan.columns) spec.columns.push_back(column.target);
@@ -102,7 +103,7 @@ class Attempt {
       if (!std::exchange(lessons.careful, true)) return false;
       throw;
     } catch (const MethodUnavailable&) {
-      if (!std::exchange(lessons.careful, true)) return false;
+      if (!std::exchange(lessons.one_thread, true)) return false;
       throw;
     }
   }
