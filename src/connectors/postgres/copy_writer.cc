@@ -38,6 +38,22 @@ CopyPosition FindPosition(const std::string& context, const CopyPlan& plan) {
   return {};
 }
 
+/// Whether the load could have gone on had one row been different.
+bool IsFaultOfRow(const ServerError& error, const CopyPosition& position) {
+  const std::string state = error.Field(PG_DIAG_SQLSTATE);
+  // Data exceptions, broken constraints, a view's check option, and a trigger's RAISE.
+  for (const std::string_view prefix : {"22", "23", "44", "P0001"}) {
+    if (state.starts_with(prefix)) return true;
+  }
+  // A row or an index entry that is too large.
+  if (state.starts_with("54")) return position.row.has_value();
+  // Some types report bad text as a syntax error, and row security shares its code with missing
+  // rights.
+  return state.starts_with("42") &&
+         (!position.column.empty() ||
+          error.Field(PG_DIAG_SOURCE_FUNCTION) == "ExecWithCheckOptions");
+}
+
 }  // namespace
 
 bool CopyPlan::IsBinary() const { return !std::ranges::contains(wires, Wire::kServerText); }
@@ -52,10 +68,8 @@ std::unique_ptr<Part> CopyPlan::Encode(std::span<const Column> values) const {
 }
 
 void ThrowIfRowRefused(const ServerError& error, const CopyPlan& plan) {
-  // Data exceptions, broken constraints, and a view's check option.
-  const std::string state = error.Field(PG_DIAG_SQLSTATE);
-  if (!state.starts_with("22") && !state.starts_with("23") && !state.starts_with("44")) return;
   CopyPosition position = FindPosition(error.Field(PG_DIAG_CONTEXT), plan);
+  if (!IsFaultOfRow(error, position)) return;
   if (position.column.empty()) position.column = error.Field(PG_DIAG_COLUMN_NAME);
   const auto constrained = plan.constrained_columns.find(error.Field(PG_DIAG_CONSTRAINT_NAME));
   if (position.column.empty() && constrained != plan.constrained_columns.end())
