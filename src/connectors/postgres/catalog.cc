@@ -11,16 +11,27 @@ constexpr std::string_view kFactsQuery = R"(
 SELECT relkind, relhastriggers, relhasrules, relhassubclass, row_security_active(oid)
 FROM pg_class WHERE oid = {0})";
 
+/// The last value is the sequence that the column owns, or whose next value is its default.
 constexpr std::string_view kColumnsQuery = R"(
 SELECT attname, format_type(atttypid, atttypmod), attnotnull, atthasdef OR attidentity <> '',
        attgenerated <> '', atttypid, atttypmod,
-       CASE WHEN atthasdef OR attidentity <> '' THEN pg_get_serial_sequence({0}::text, attname) END
+       CASE WHEN atthasdef OR attidentity <> '' THEN coalesce(
+         pg_get_serial_sequence({0}::text, attname),
+         (SELECT refobjid::regclass::text FROM pg_attrdef d
+          JOIN pg_depend ON classid = 'pg_attrdef'::regclass AND objid = d.oid
+          WHERE (adrelid, adnum) = (attrelid, attnum)
+            AND pg_get_expr(adbin, adrelid) = format('nextval(%L::regclass)', refobjid::regclass))) END
 FROM pg_attribute WHERE attrelid = {0} AND attnum > 0 AND NOT attisdropped ORDER BY attnum)";
 
+/// One row for each column of each constraint, and for each unique index of one column.
 constexpr std::string_view kConstraintsQuery = R"(
-SELECT conname, contype = 'p', cardinality(conkey), attname
+SELECT conname, contype = 'p', cardinality(conkey), attname, array_position(conkey, attnum)
 FROM pg_constraint JOIN pg_attribute ON attrelid = conrelid AND attnum = ANY (conkey)
-WHERE conrelid = {0} AND contype <> 'n' ORDER BY array_position(conkey, attnum))";
+WHERE conrelid = {0} AND contype <> 'n'
+UNION ALL SELECT relname, false, 1, attname, 1 FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
+WHERE indrelid = {0} AND indisunique AND indnkeyatts = 1
+ORDER BY 5)";
 
 /// The table and its partitions or heirs, at any depth.
 constexpr std::string_view kFamily = R"(
@@ -96,7 +107,8 @@ class Describer {
                              .generated = rows.Flag(row, 4)};
       relation_.wires[column.name] =
           ReadType(rows.Integer(row, 5), static_cast<int>(rows.Integer(row, 6)), column);
-      if (!rows.IsNull(row, 7)) ReadSequence(column.name, rows.Text(row, 7));
+      if (!rows.IsNull(row, 7) && column.type.IsNumber())
+        ReadSequence(column.name, rows.Text(row, 7));
       relation_.table.columns.push_back(std::move(column));
     }
   }

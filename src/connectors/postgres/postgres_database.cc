@@ -21,9 +21,10 @@ constexpr std::string_view kRelay = "_wharf_relay";
 /// Moves a sequence past the values in its column, and never back.
 std::string AdvanceSequence(const Sequence& sequence, const std::string& table) {
   return fmt::format(
-      "SELECT setval(seqrelid, least(loaded, seqmax)) FROM pg_sequence, {0}, (SELECT max({1}) AS "
-      "loaded FROM {2}) AS t "
-      "WHERE seqrelid = {3}::regclass AND seqincrement > 0 AND loaded >= last_value",
+      "SELECT setval(seqrelid, greatest(least(loaded, seqmax), seqmin)::bigint) FROM pg_sequence, "
+      "{0}, (SELECT min({1}) AS low, max({1}) AS high FROM {2}) AS t, LATERAL (SELECT CASE WHEN "
+      "seqincrement > 0 THEN high ELSE low END AS loaded) AS l WHERE seqrelid = {3}::regclass AND "
+      "(loaded = last_value OR (loaded > last_value) = (seqincrement > 0))",
       sequence.sql_name, SqlName(sequence.column), table, Literal(sequence.sql_name));
 }
 
