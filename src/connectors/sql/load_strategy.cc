@@ -57,7 +57,12 @@ Names MergeKey(const Table& table, const Names& loaded) {
 Recipe Merge(const Database& database, const Table& table, const Names& loaded, const Names& key) {
   const std::string& target = table.sql_name;
   const std::string columns = SqlNames(loaded);
-  const std::string same_key = Equal(key, "t.", key, "s.");
+  // A key that is equal but spelled differently, as under a collation that ignores case, is new.
+  const auto identical = [&](const Names& names) {
+    return fmt::format("{} AND NOT ({})", Equal(names, "t.", names, "s."),
+                       database.RowsDiffer(names, "t.", "s."));
+  };
+  const std::string same_key = identical(key);
   const auto unmatched = [&](const std::string& match) {
     return fmt::format("NOT EXISTS (SELECT 1 FROM {} AS s WHERE {})", kStage, match);
   };
@@ -78,7 +83,7 @@ Recipe Merge(const Database& database, const Table& table, const Names& loaded, 
           return std::ranges::contains(loaded, name) && !std::ranges::contains(key, name);
         });
     (reference.is_own ? removal : recipe.after)
-        .push_back(Guard(table, reference, unmatched(Equal(kept, "t.", kept, "s."))));
+        .push_back(Guard(table, reference, unmatched(identical(kept))));
   }
   removal.push_back({fmt::format("DELETE FROM {} AS t WHERE {}", target, unmatched(same_key))});
 
