@@ -12,13 +12,12 @@ namespace wharf::postgres {
 Address Address::Parse(const std::string& url, const std::string& password_file) {
   const SeparatedUrl separated = SeparatePassword(url);
   const std::string usual_scheme = "postgresql" + separated.url.substr(separated.url.find("://"));
-  // libpq's own message would quote the part at fault, which may be a password.
+  // Where the password is in a malformed URL cannot be known, so no part of it is quoted.
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(
       PQconninfoParse(usual_scheme.c_str(), nullptr), PQconninfoFree);
   if (options == nullptr) {
     throw Error(Code::kUsage,
-                "{} is not a PostgreSQL URL, or has a setting that libpq does not know",
-                MaskSecrets(url))
+                "the PostgreSQL URL is malformed, or has a setting that libpq does not know")
         .Hint(
             "the form is postgresql://user@host:port/database?setting=value, with other characters "
             "percent-encoded");

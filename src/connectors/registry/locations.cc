@@ -1,6 +1,7 @@
 #include "connectors/registry/locations.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/secrets.h"
 #include "base/strings.h"
@@ -13,6 +14,17 @@
 
 namespace wharf {
 namespace {
+
+/// Whether what would be taken for a path is rather a connection string, or a URL with a slip in
+/// its scheme. As a file's name it would show up in messages.
+bool SeemsToHoldPassword(const std::string& text) {
+  const bool has_secret_setting = MaskSecrets(text) != text;
+  if (has_secret_setting && !text.contains('/')) return true;
+  const bool has_login = text.find('@', text.find(':')) != std::string::npos;
+  std::error_code absent;
+  return (has_login || (has_secret_setting && text.find_first_of(" ;?") != std::string::npos)) &&
+         FormatOfExtension(text).empty() && !std::filesystem::exists(text, absent);
+}
 
 struct Location {
   /// In lower case; empty for a path.
@@ -28,10 +40,9 @@ struct Location {
     if (scheme == "file") {
       text = PercentDecode(text.substr(end + 3));
       scheme.clear();
-    } else if (scheme.empty() && MaskSecrets(text) != text && !text.contains('/')) {
-      // Taken for a file's name, it would show up in messages.
+    } else if (scheme.empty() && SeemsToHoldPassword(text)) {
       throw Error(Code::kUsage, "a location that holds a password must be a URL")
-          .Hint("the form is postgresql://user@host/database");
+          .Hint("the form is postgresql://user@host/database; for a path, put file:// before it");
     }
   }
 

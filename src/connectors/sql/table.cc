@@ -28,6 +28,8 @@ std::string TakePart(std::string_view& text) {
 }  // namespace
 
 TableName TableName::Parse(std::string_view text) {
+  // It may hold a password, which every message about the table would repeat.
+  if (text.contains("://")) throw Error(Code::kUsage, "--table takes a name, not a URL");
   std::string_view rest = text;
   TableName table = {.name = TakePart(rest)};
   if (!rest.empty() && !table.name.empty()) {
