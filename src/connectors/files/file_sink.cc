@@ -83,9 +83,11 @@ class FileLoad : public Load {
   std::unique_ptr<FileWriter> writer_;
 };
 
+bool IsStandardOutput(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
 bool IsStream(const std::string& path) {
   std::error_code reported_later;
-  return path == "-" || fs::is_other(fs::status(path, reported_later));
+  return IsStandardOutput(path) || fs::is_other(fs::status(path, reported_later));
 }
 
 const Format& ChooseFormat(const std::string& path, const WriteOptions& options) {
@@ -112,7 +114,7 @@ class FileSink : public Sink {
         format_(ChooseFormat(path, request.write)),
         is_stream_(IsStream(path)) {}
 
-  std::string Name() const override { return path_ == "-" ? "standard output" : path_; }
+  std::string Name() const override { return IsStandardOutput(path_) ? "standard output" : path_; }
   std::string LocalPath() const override { return is_stream_ ? "" : path_; }
 
   std::optional<std::vector<TargetColumn>> Open(const std::string& /*default_table*/) override {
@@ -142,8 +144,9 @@ class FileSink : public Sink {
   std::unique_ptr<Load> Begin() override {
     std::unique_ptr<Destination> destination;
     if (is_stream_) {
-      destination = std::make_unique<HeldStream>(
-          path_ == "-" ? File::Inherited(STDOUT_FILENO, Name()) : File::Open(path_, O_WRONLY));
+      destination = std::make_unique<HeldStream>(IsStandardOutput(path_)
+                                                     ? File::Inherited(STDOUT_FILENO, Name())
+                                                     : File::Open(path_, O_WRONLY));
     } else {
       destination = std::make_unique<RenamedFile>(path_, request_.mode != Mode::kAppend);
     }
