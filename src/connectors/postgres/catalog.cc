@@ -49,9 +49,9 @@ WHERE k.contype = 'f' AND k.confrelid IN (TABLE family) AND NOT EXISTS (
   SELECT FROM pg_constraint parent WHERE parent.oid = k.conparentid AND parent.confrelid IN (TABLE family))
 ORDER BY k.oid)";
 
-/// The bits of tgtype are 2 for BEFORE, 4 for INSERT and 8 for DELETE.
+/// The bits of tgtype are 2 for BEFORE, 4 for INSERT, 8 for DELETE and 16 for UPDATE.
 constexpr std::string_view kTriggersQuery = R"(
-SELECT bool_or(tgtype & 6 = 6), bool_or(tgtype & 8 = 8)
+SELECT bool_or(tgtype & 6 = 6), bool_or(tgtype & 8 = 8), bool_or(tgtype & 18 = 18)
 FROM pg_trigger WHERE tgrelid IN (TABLE family) AND NOT tgisinternal AND tgenabled <> 'D')";
 
 constexpr std::string_view kTruncateQuery = R"(
@@ -156,6 +156,7 @@ class Describer {
                                                         Sql(kFamily) + Sql(kReferencesQuery));
     if (results[0].Flag(0, 0)) LeaveNullsToServer();
     if (results[0].Flag(0, 1)) relation_.truncate_obstacle = "it has DELETE triggers";
+    relation_.rewrites_rows = results[0].Flag(0, 0) || results[0].Flag(0, 2);
     const Result& rows = results[1];
     std::vector<Reference>& references = relation_.table.references;
     for (int row = 0; row < rows.rows(); ++row) {

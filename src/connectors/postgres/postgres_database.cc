@@ -17,6 +17,7 @@ using Shape = Recipe::Shape;
 constexpr uint64_t kParallelFromBytes = 8 * kMiB;
 constexpr size_t kMostConnections = 4;
 constexpr std::string_view kRelay = "_wharf_relay";
+constexpr std::string_view kForeignKeyViolation = "23503";
 
 /// Moves a sequence past the values in its column, and never back.
 std::string AdvanceSequence(const Sequence& sequence, const std::string& table) {
@@ -109,8 +110,15 @@ class PostgresDatabase : public Database {
   }
 
   std::optional<std::string> Execute(const std::string& sql) override {
-    const Result result = connection_->Query(sql);
-    return result.rows() == 0 ? std::nullopt : std::optional(result.Text(0, 0));
+    try {
+      const Result result = connection_->Query(sql);
+      return result.rows() == 0 ? std::nullopt : std::optional(result.Text(0, 0));
+    } catch (const ServerError& error) {
+      // A merge cannot say which row broke a constraint, but a careful one can.
+      if (merges_unchecked_ && error.Field(PG_DIAG_SQLSTATE) != kForeignKeyViolation)
+        ThrowIfRowRefused(error, copy_);
+      throw;
+    }
   }
 
   void Commit() override {
@@ -185,8 +193,7 @@ class PostgresDatabase : public Database {
     if (recipe.shape == Shape::kAppend)
       recipe.reason = "the rows commit together, so they take one connection";
     if (recipe.shape == Shape::kReplace) TruncateIfSafe(relation, recipe);
-    if (recipe.shape == Shape::kMerge)
-      recipe.after.insert(recipe.after.begin(), {"ANALYZE " + recipe.destination});
+    if (recipe.shape == Shape::kMerge) RefineMerge(relation, recipe);
     // Rows that a policy hides from a guard could still be hit by a cascade; this makes it an
     // error.
     for (auto* steps : {&recipe.guards, &recipe.after}) {
@@ -214,6 +221,23 @@ class PostgresDatabase : public Database {
     }
   }
 
+  /// A careful merge gives its stage the table's constraints, other than foreign keys, so that a
+  /// row which breaks one is refused as it arrives.
+  void RefineMerge(const Relation& relation, Recipe& recipe) {
+    recipe.after.insert(recipe.after.begin(), {"ANALYZE " + recipe.destination});
+    if (relation.rewrites_rows) return;
+    merges_unchecked_ = !recipe.isolates;
+    if (merges_unchecked_) return;
+    std::string& create = recipe.before.front();
+    create =
+        fmt::format("CREATE TEMPORARY TABLE {} (LIKE {} INCLUDING CONSTRAINTS INCLUDING INDEXES)",
+                    recipe.destination, relation.table.sql_name);
+    for (const TargetColumn& column : relation.table.columns) {
+      if (std::ranges::contains(copy_.columns, column.name)) continue;
+      create += fmt::format("; ALTER TABLE {} DROP {}", recipe.destination, SqlName(column.name));
+    }
+  }
+
   /// TRUNCATE shows older snapshots an empty table unless the new rows are frozen, and rows cannot
   /// be frozen under a savepoint.
   void TruncateIfSafe(const Relation& relation, Recipe& recipe) {
@@ -238,6 +262,7 @@ class PostgresDatabase : public Database {
   CopyPlan copy_;
   size_t connections_ = 1;
   std::string create_stage_;
+  bool merges_unchecked_ = false;
   bool has_stage_ = false;  ///< One may exist that has not been published.
 };
 
