@@ -21,14 +21,19 @@ std::string DefaultPath() {
          name;
 }
 
+File OpenNamed(const std::string& path) {
+  // Opened anew, a stream that goes to a file would lose what it already holds.
+  if (path == "/dev/stdout") return File::Inherited(STDOUT_FILENO, path);
+  if (path == "/dev/stderr") return File::Inherited(STDERR_FILENO, path);
+  std::error_code reported_by_open;
+  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), reported_by_open);
+  return File::Open(path, O_WRONLY | O_CREAT | O_TRUNC);
+}
+
 }  // namespace
 
 Rejects::Rejects(const ExportRequest& request) : request_(request) {
-  if (request.dry_run || request.rejects.empty()) return;
-  std::error_code reported_by_open;
-  std::filesystem::create_directories(std::filesystem::path(request.rejects).parent_path(),
-                                      reported_by_open);
-  file_.emplace(File::Open(request.rejects, O_WRONLY | O_CREAT | O_TRUNC));
+  if (!request.dry_run && !request.rejects.empty()) file_.emplace(OpenNamed(request.rejects));
 }
 
 void Rejects::Add(const InvalidRows& rows) {
