@@ -51,6 +51,12 @@ Rows Handle::Query(const std::string& sql) const {
   return rows;
 }
 
+bool Handle::HasMoved() const {
+  int moved = 0;
+  sqlite3_file_control(get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return moved != 0;
+}
+
 Error Handle::LastError() const {
   const bool waited = sqlite3_errcode(get()) == SQLITE_BUSY;
   return Error(Code::kDatabase, "{}: {}", path_, sqlite3_errmsg(get()))

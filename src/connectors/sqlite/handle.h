@@ -31,6 +31,8 @@ class Handle {
 
   /// The failure of the last call.
   Error LastError() const;
+  /// Whether the path no longer leads to the file that was opened.
+  bool HasMoved() const;
 
  private:
   static int KeepWaiting(void* handle, int tries);
