@@ -47,5 +47,7 @@ def postgres_url(postgres_server):
 @pytest.fixture
 def postgres(postgres_url):
     """An independent client of that database."""
-    with psycopg.connect(postgres_url, autocommit=True, options="-c TimeZone=UTC") as connection:
+    with psycopg.connect(
+        postgres_url, autocommit=True, prepare_threshold=None, options="-c TimeZone=UTC"
+    ) as connection:
         yield connection
