@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <locale.h>
 #include <simdutf.h>
-#include <wctype.h>
 
 #include <algorithm>
+#include <clocale>
+#include <cwctype>
 
 namespace wharf {
 

@@ -62,7 +62,7 @@ void BeginEntry(const Place& place, std::string_view reason, std::string_view hi
   Buffer& out = rows.log;
   out.Append("{\"source\":");
   AppendJsonString(place.source, out);
-  out.Append(fmt::format(",\"line\":{},\"column\":", place.line));
+  out.Append(fmt::format(R"(,"line":{},"column":)", place.line));
   place.column.empty() ? out.Append("null") : AppendJsonString(place.column, out);
   out.Append(",\"value\":");
   place.value ? AppendJsonString(*place.value, out) : out.Append("null");

@@ -30,7 +30,7 @@ struct LoadSpec {
   size_t threads = 1;
   /// What the load may hold in memory.
   size_t buffer_bytes = 0;
-  /// An earlier attempt threw `RowRefused` or `MethodUnavailable`. Take no short cut, and report
+  /// An earlier attempt threw `RowRefused`. Take no short cut, and report
   /// each refused row to its handler.
   bool careful = false;
 };
@@ -73,7 +73,8 @@ class RowRefused : public Error {
   std::optional<uint64_t> row_;
 };
 
-/// Thrown by a load whose fast method turned out not to be safe. The engine tries again carefully.
+/// Thrown by a load whose fast method turned out not to be safe. The engine tries again with
+/// `LoadSpec::threads` at 1.
 class MethodUnavailable : public Error {
  public:
   using Error::Error;

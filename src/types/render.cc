@@ -43,7 +43,7 @@ char* WriteInteger(char* out, int64_t value) {
 /// one that short with its double, so where one converts back, it is the shortest spelling.
 char* TryWriteShortDouble(char* out, double value) {
   const double magnitude = std::abs(value);
-  if (!(magnitude >= 1e-4 && magnitude < 1e9)) return nullptr;
+  if (std::isnan(value) || magnitude < 1e-4 || magnitude >= 1e9) return nullptr;
   const bool is_small = magnitude < 1e7;
   const double unit = is_small ? 1e8 : 1e6;
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): the result is checked.

@@ -43,9 +43,9 @@ class HeldStream : public Destination {
   void Publish() override {
     Buffer block(256 * kKiB);
     try {
-      for (uint64_t sent = 0;
-           const size_t count = held_.ReadAt(sent, {block.data(), block.capacity()});
-           sent += count) {
+      uint64_t sent = 0;
+      while (const size_t count = held_.ReadAt(sent, {block.data(), block.capacity()})) {
+        sent += count;
         stream_.Write({block.data(), count});
       }
     } catch (const Error& error) {

@@ -81,7 +81,8 @@ void InsertWriter::Write(const std::shared_ptr<const Part>& part, size_t begin, 
   for (; begin < end; ++begin) {
     if (!Insert(single_.get(), row_at(begin), 1)) Refuse(sqlite3_errmsg(handle_.get()), sent_);
   }
-  if (end == part->rows() && (unflushed_bytes_ += part->bytes()) >= 32 * kMiB) {
+  if (end == part->rows()) unflushed_bytes_ += part->bytes();
+  if (unflushed_bytes_ >= 32 * kMiB) {
     file_.StartWriteback();
     unflushed_bytes_ = 0;
   }

@@ -51,9 +51,18 @@ class SqliteDatabase : public Database {
                                        request_.lock_timeout);
     created_file_ = !exists;
     // The page size counts only for a new file, where larger pages mean fewer splits and writes.
-    handle_->Query(request_.dry_run ? "PRAGMA query_only = ON; BEGIN"
-                                    : "PRAGMA page_size = 32768; PRAGMA foreign_keys = ON; PRAGMA "
-                                      "synchronous = EXTRA; BEGIN IMMEDIATE");
+    try {
+      handle_->Query(request_.dry_run ? "PRAGMA query_only = ON; BEGIN"
+                                      : "PRAGMA page_size = 32768; PRAGMA foreign_keys = ON; "
+                                        "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE");
+    } catch (const Error&) {
+      if (!handle_->HasMoved()) throw;
+    }
+    // The run that made the file has failed and removed it, while this one waited for the lock.
+    if (handle_->HasMoved()) {
+      handle_.reset();
+      return OpenTable(name);
+    }
     relation_ = DescribeRelation(*handle_, PlainName(name));
     return relation_ ? std::optional(relation_->table) : std::nullopt;
   }

@@ -79,7 +79,8 @@ class RowCollector {
     column.owned_bytes = (cells_->text.capacity() + cells_->ranges.capacity()) / width_;
 
     const char quote = layout_.dialect.quote.value_or('\0');
-    const auto is_quoted = [&](size_t row) { return text_.data()[ends[row]] == quote; };
+    const char* const text = text_.data();
+    const auto is_quoted = [&](size_t row) { return text[ends[row]] == quote; };
     const bool trims = options.trim || (layout_.spaced && index > 0);
     const bool has_markers = !options.null_markers.empty();
     int any_empty = 0;
