@@ -57,8 +57,9 @@ bool DatePattern::Has(std::string_view letters) const {
 bool DatePattern::Read(size_t index, TextCursor& cursor, Fields& fields, DateText& out) const {
   const auto [letter, count] = tokens_[index];
   if (count == 0) return letter == ' ' ? cursor.SkipSpaces() : cursor.Skip(letter);
-  // Without a separator after it, a number must have its full width.
-  const bool packed = index + 1 < tokens_.size() && tokens_[index + 1].count > 0;
+  // Right beside another field, a number must have its full width: 2024111 is two dates.
+  const bool packed = (index + 1 < tokens_.size() && tokens_[index + 1].count > 0) ||
+                      (index > 0 && tokens_[index - 1].count > 0);
   const auto two_digits = [&](int& value) {
     return cursor.ReadNumber(2, value) >= (packed ? std::min(count, 2) : 1);
   };
