@@ -62,7 +62,8 @@ void SettleNumbers(const TextProfile& profile, const TextColumnRules& rules, con
     // Beside 12,75 alone, 1.234 is as likely a slip of the hand as a thousand.
     out.ambiguous_numbers =
         profile.Saw(P::kEitherPoint) && !profile.Saw(P::kPointGroups | P::kGroupedComma);
-  } else if (profile.Saw(P::kEitherPoint | P::kEitherComma | P::kPointGroups)) {
+  } else {
+    // Plain integers take the file's mark too, or a later 1.234 would be read against it unnoticed.
     const bool shown_by_groups = profile.Saw(P::kPointGroups) &&
                                  (rules.goal == Goal::kNumbers || profile.Saw(P::kEitherComma));
     if (file.decimal_mark == ',' || shown_by_groups) mark = ',';
