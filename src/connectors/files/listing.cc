@@ -9,6 +9,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include "base/cancel.h"
@@ -67,6 +68,10 @@ void SortByName(std::vector<std::string>& paths) {
   });
 }
 
+bool IsLinkToFolder(const std::string& path) {
+  return fs::is_symlink(path) && fs::is_directory(path);
+}
+
 fs::path Resolved(const fs::path& path) {
   return fs::weakly_canonical(fs::absolute(path.empty() ? "." : path));
 }
@@ -106,9 +111,10 @@ void Listing::Add(const std::string& path, int depth) {
 
 void Listing::AddFolder(const std::string& path, int depth) {
   ThrowIfStopRequested();
-  // A link back to a folder that has been listed would bring its rows twice.
-  if (fs::is_symlink(path) && Covers(path)) return;
-  if (depth == 0 || fs::is_symlink(path)) folders_.push_back(Resolved(path));
+  // A folder that links lead to is read once, and under its own name where that is listed.
+  const fs::path resolved = Resolved(path);
+  if ((fs::is_symlink(path) && Covers(path)) || !listed_.insert(resolved).second) return;
+  if (depth == 0 || fs::is_symlink(path)) folders_.push_back(resolved);
   std::vector<std::string> entries;
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
@@ -142,6 +148,7 @@ void Listing::AddGlob(const std::string& pattern) {
   std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   SortByName(paths);
   paths.erase(std::ranges::unique(paths).begin(), paths.end());
+  std::ranges::stable_partition(paths, std::not_fn(IsLinkToFolder));
   if (!paths.empty()) {
     for (const char* marker : {"_delta_log", ".hoodie"})
       RefuseVersionedTable(fs::path(folder) / marker);

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <unordered_set>
 #include <vector>
 
 #include "formats/format.h"
@@ -43,7 +44,8 @@ class Listing {
   std::string pattern_;
   std::string base_name_;
   std::vector<ListedFile> files_;
-  std::vector<std::string> folders_;
+  std::vector<std::string> folders_;        ///< Those that were named, matched or linked to.
+  std::unordered_set<std::string> listed_;  ///< Every folder that has been read.
 };
 
 }  // namespace wharf
