@@ -67,27 +67,35 @@ class LayoutFinder {
   }
 
   Sample SampleWith(std::optional<char> delimiter) const {
-    Dialect dialect = layout_.dialect;
-    dialect.delimiter = delimiter;
+    const auto take = [&](bool padded) {
+      Dialect dialect = layout_.dialect;
+      dialect.delimiter = delimiter;
+      dialect.padded = padded;
+      Sample sample(Rest(), is_last_, dialect);
+      if (!options_.no_header && !options_.skip_lines) sample.PassTitles();
+      return sample;
+    };
     // Whether a space follows each delimiter decides whether a quote after one opens a field.
-    Dialect padded = dialect;
-    padded.padded = true;
-    Sample sample(Rest(), is_last_, padded);
-    if (!dialect.padded && !IsSpaced(sample)) sample = Sample(Rest(), is_last_, dialect);
-    if (!options_.no_header && !options_.skip_lines) sample.PassTitles();
+    Sample sample = take(true);
+    if (!options_.trim && !IsSpaced(sample)) sample = take(false);
     return sample;
   }
 
   static bool IsSpaced(const Sample& sample) {
-    return sample.Width() > 1 && sample.records.front().FilledWidth() > 1 &&
-           std::ranges::all_of(sample.records, &SampleRecord::all_spaced);
+    const auto table = std::span(sample.records).subspan(sample.first);
+    return !table.empty() && table.front().FilledWidth() > 1 && table.front().IsSpaced() &&
+           std::ranges::all_of(table, &SampleRecord::all_spaced);
   }
 
   Sample ChooseDelimiter(char usual) const {
     if (layout_.dialect.delimiter) return SampleWith(layout_.dialect.delimiter);
     std::optional<Sample> best;
     const auto rank = [&](const Sample& sample) {
-      return std::tuple(sample.Consistency(sample.first), sample.first == 0, sample.Width(),
+      // Cut at their decimal commas, the rows of a file look like a table under a title.
+      const bool header_may_be_row =
+          sample.first > 0 && sample.records[sample.first].TypedCells() > 0;
+      return std::tuple(sample.IsTable(sample.first), !header_may_be_row,
+                        sample.Consistency(sample.first), sample.first == 0, sample.Width(),
                         sample.dialect.delimiter == usual && usual != ',');
     };
     // Text holds commas more often than the others, so a comma loses a tie.

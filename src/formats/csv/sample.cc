@@ -26,7 +26,10 @@ class Collector {
     const bool spaced =
         quoted ? start > 0 && text_[start - 1] == ' ' : begin < end && text_[start] == ' ';
     current_.all_quoted &= quoted;
-    current_.all_spaced &= current_.cells.empty() || spaced || (begin == end && !quoted);
+    if (!current_.cells.empty()) {
+      current_.any_spaced |= spaced;
+      current_.all_spaced &= spaced || quoted || begin == end;
+    }
     std::string& cell = current_.cells.emplace_back(text_.substr(begin, end - begin));
     if (has_escapes) cell.resize(Unescape(cell, quote_, cell.data()) - cell.data());
   }
@@ -58,28 +61,40 @@ bool IsNumberOrDate(std::string_view cell) {
          ParseDateTime(cell, DateOrder::kMonthFirst, date = {});
 }
 
+bool IsBlankCell(const std::string& cell) { return Trim(cell).empty(); }
+
+/// Whether some column with a name is mostly numbers or dates. A stray one among texts says
+/// nothing.
+bool HasTypedColumn(std::span<const std::string> names, std::span<const SampleRecord> rows) {
+  for (size_t column = 0; column < names.size(); ++column) {
+    if (IsBlankCell(names[column])) continue;
+    int lead = 0;
+    for (const SampleRecord& row : rows) {
+      if (column >= row.cells.size() || IsBlankCell(row.cells[column])) continue;
+      lead += IsNumberOrDate(row.cells[column]) ? 1 : -1;
+    }
+    if (lead > 0) return true;
+  }
+  return false;
+}
+
 /// Taking a row for the header would lose it, so this asks for more the more the titles could
 /// themselves be a header.
 bool AreTitles(std::span<const SampleRecord> titles, const SampleRecord& header,
                std::span<const SampleRecord> rows) {
-  const auto is_blank = [](const std::string& cell) { return Trim(cell).empty(); };
   const auto names = std::span(header.cells).first(header.FilledWidth());
-  if (rows.empty() || names.size() < 2 || IsNumberOrDate(names.front()) ||
-      std::ranges::any_of(names.subspan(1), is_blank)) {
-    return false;
-  }
-  const bool names_differ_from_rows =
-      header.TypedCells() == 0 &&
-      std::ranges::any_of(rows, [](const SampleRecord& row) { return row.TypedCells() > 0; });
+  if (rows.empty() || names.size() < 2 || IsNumberOrDate(names.front())) return false;
+  const bool names_differ_from_rows = header.TypedCells() == 0 && HasTypedColumn(names, rows);
+  if (!names_differ_from_rows && std::ranges::any_of(names.subspan(1), IsBlankCell)) return false;
   const bool stands_apart = header.follows_blank;
   return std::ranges::all_of(titles, [&](const SampleRecord& title) {
     // Under "name", the lines "Doe, Jane" and "Roe, Jim" are one column.
     if (title.cells.size() <= 1) {
       return names_differ_from_rows || stands_apart ||
-             (!header.all_spaced && (header.TypedCells() == 0 || names.size() > 2));
+             (!header.IsSpaced() && (header.TypedCells() == 0 || names.size() > 2));
     }
-    const bool sparse =
-        title.cells.size() < header.cells.size() || 2 * title.FilledWidth() <= names.size();
+    const size_t filled = title.cells.size() - std::ranges::count_if(title.cells, IsBlankCell);
+    const bool sparse = title.cells.size() < header.cells.size() || 2 * filled <= names.size();
     return sparse ? names_differ_from_rows || (stands_apart && header.TypedCells() < names.size())
                   : names_differ_from_rows && stands_apart;
   });
@@ -89,7 +104,7 @@ bool AreTitles(std::span<const SampleRecord> titles, const SampleRecord& header,
 
 size_t SampleRecord::FilledWidth() const {
   size_t width = cells.size();
-  while (width > 0 && Trim(cells[width - 1]).empty()) --width;
+  while (width > 0 && IsBlankCell(cells[width - 1])) --width;
   return width;
 }
 
@@ -114,7 +129,7 @@ void Sample::PassTitles() {
   size_t widest_title = 0;
   for (size_t header = 0; header < std::min(all.size(), kMostTitles + 1); ++header) {
     const size_t width = all[header].FilledWidth();
-    if (header > 0 && width > widest_title && Consistency(header) > 0.6 &&
+    if (header > 0 && width > widest_title && IsTable(header) &&
         AreTitles(all.first(header), all[header], all.subspan(header + 1))) {
       first = header;
       return;

@@ -15,9 +15,11 @@ struct SampleRecord {
   size_t line;  ///< Counted from 0.
   std::vector<std::string> cells;
   bool all_quoted = true;
-  bool all_spaced = true;  ///< Every cell but the first starts with a space.
+  bool any_spaced = false;  ///< A space follows some delimiter.
+  bool all_spaced = true;   ///< One follows each, except before quoted and empty cells.
   bool follows_blank = false;
 
+  bool IsSpaced() const { return any_spaced && all_spaced; }
   /// The cells up to the last that is not blank.
   size_t FilledWidth() const;
   /// How many cells are numbers or dates.
@@ -40,6 +42,7 @@ struct Sample {
   size_t Width() const { return records.empty() ? 0 : records[first].cells.size(); }
   /// The share of the records after the `header` that have its width; 1 if there are none.
   double Consistency(size_t header) const;
+  bool IsTable(size_t header) const { return Consistency(header) > 0.6; }
 };
 
 }  // namespace wharf::csv
