@@ -78,9 +78,11 @@ bool ReadNumericDate(TextCursor& cursor, int first, int first_digits, char separ
                      DateOrder order, DateText& out) {
   int second = 0;
   int third = 0;
-  if (cursor.ReadNumber(2, second) == 0 || !cursor.Skip(separator)) return false;
+  // 2024.1.2 is a version number.
+  const int fewest = first_digits == 4 && separator == '.' ? 2 : 1;
+  if (cursor.ReadNumber(2, second) < fewest || !cursor.Skip(separator)) return false;
   if (first_digits == 4) {
-    return cursor.ReadNumber(2, third) > 0 && DaysFromCivil(first, second, third, out.days);
+    return cursor.ReadNumber(2, third) >= fewest && DaysFromCivil(first, second, third, out.days);
   }
   if (first_digits > 2 || cursor.ReadNumber(4, third) != 4) return false;
   // Nobody writes the month first with dots.
