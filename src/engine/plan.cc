@@ -73,6 +73,11 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
         plan.target.check = own.check;
       }
     }
+    if (plan.field_type.IsNested() && !plan.target.type.IsNested()) {
+      // JSON spells a member by its type, so that must be the schema's and not one batch's.
+      plan.field_type = WithNanos(plan.field_type);
+      plan.declared = true;
+    }
     if (plan.declared)
       RequireConvertible(plan, field.type, plan.field_type, plan.field_type.Name());
     RequireConvertible(plan, plan.field_type, plan.target.type, plan.target.native_type);

@@ -17,7 +17,7 @@ struct ColumnPlan {
   std::string source_name;
   /// What the column is taken to hold: the declared, inferred or source's own type.
   FieldType field_type;
-  /// Values must fit `field_type` on their way, because the user declared it.
+  /// Values must fit `field_type` on their way: the user declared it, or they become JSON text.
   bool declared = false;
   /// From `--required`: neither NULL nor an empty text will do.
   bool required = false;

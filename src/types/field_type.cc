@@ -219,7 +219,9 @@ std::optional<FieldType> CommonType(const FieldType& a, const FieldType& b) {
   if (a.kind == Kind::kNull) return b;
   if (a.IsNumber() && b.IsNumber()) return CommonNumber(a, b);
   if (a.kind == b.kind && a.IsNested()) return CommonNested(a, b);
-  if (a.kind == b.kind) return a.scale >= b.scale ? a : b;
+  if (a.kind == b.kind) {
+    return std::pair(a.scale, a.free_scale) >= std::pair(b.scale, b.free_scale) ? a : b;
+  }
   const auto [low, high] = std::minmax(a.kind, b.kind);
   if (low == Kind::kDate && high == Kind::kTimestamp) return a.kind == high ? a : b;
   if (low == Kind::kString && high == Kind::kBinary) return FieldType::Of(high);
