@@ -4,7 +4,6 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.12
   - postgresql=18
-  - sqlite
   - pytest
   - pytest-xdist
   - hypothesis

@@ -109,6 +109,8 @@ Column ParseBigDecimals(const Column& text, const FieldType& to, const ConvertOp
     } else if (!number.IsZero() && number.IntegerDigits() > whole_digits) {
       return &kOutOfRange;
     }
+    // These may be the digits of a float, whose zero has a sign.
+    if (any_scale && number.IsFinite() && number.IsZero() && number.negative()) out.Append('-');
     number.AppendPlain(to.free_scale ? 0 : to.scale, out);
     return nullptr;
   });

@@ -19,6 +19,7 @@ std::string ClockName(std::string_view name, int scale) {
 
 std::string NestedName(std::string_view name, const FieldType& type) {
   std::vector<std::string> members;
+  members.reserve(type.children.size());
   for (const Field& child : type.children) {
     members.push_back((type.kind == Kind::kStruct ? child.name + ": " : "") + child.type.Name());
   }

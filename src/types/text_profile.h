@@ -35,7 +35,7 @@ struct TextColumnRules {
 /// What the values of a column of text have shown so far. Profiles of batches can be merged.
 struct TextProfile {
   /// Of any value.
-  enum Seen : uint32_t {
+  enum Seen : uint16_t {
     kText = 1 << 0,  ///< Something that only a string keeps.
     kBoolean = 1 << 1,
     kNumber = 1 << 2,

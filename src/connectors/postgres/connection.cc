@@ -1,5 +1,7 @@
 #include "connectors/postgres/connection.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -56,13 +58,21 @@ PGconn* Connect(Address address) {
   return PQconnectdbParams(keywords.data(), values.data(), 0);
 }
 
-/// TCP sizes its buffers by itself, but a local socket's would hold a millisecond of rows.
-void EnlargeLocalBuffer(int socket) {
+/// Tunes the socket for a steady stream. Either setting is only a wish.
+void TuneSocket(int socket) {
   int domain = 0;
   socklen_t size = sizeof domain;
-  if (getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &size) != 0 || domain != AF_UNIX) return;
-  const int bytes = 4 * kMiB;
-  setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &bytes, sizeof bytes);
+  getsockopt(socket, SOL_SOCKET, SO_DOMAIN, &domain, &size);
+  if (domain == AF_UNIX) {
+    // By default it would hold less than a millisecond of rows.
+    const int bytes = 4 * kMiB;
+    setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &bytes, sizeof bytes);
+  } else {
+    // The kernel sends queued bytes when an acknowledgement arrives, which for a server on the same
+    // machine is on that server's core. This does not limit the bytes in flight.
+    const int bytes = 64 * kKiB;
+    setsockopt(socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, &bytes, sizeof bytes);
+  }
 }
 
 }  // namespace
@@ -112,7 +122,7 @@ PGconn* Connection::Ready() {
     }
     PQsetnonblocking(handle_.get(), 1);
     PQsetNoticeProcessor(handle_.get(), [](void*, const char*) {}, nullptr);
-    EnlargeLocalBuffer(PQsocket(handle_.get()));
+    TuneSocket(PQsocket(handle_.get()));
   }
   return handle_.get();
 }

@@ -1,6 +1,7 @@
 #include "formats/arrow/arrow_io.h"
 
 #include <arrow/buffer.h>
+#include <arrow/memory_pool.h>
 #include <arrow/result.h>
 
 #include <algorithm>
@@ -42,7 +43,8 @@ class ArrowFile : public arrow::io::RandomAccessFile {
     const int64_t available = std::clamp<int64_t>(size_ - position, 0, std::max<int64_t>(count, 0));
     if (available < count && !allow_short_read)
       return arrow::Status::IOError("the file ends too early");
-    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> buffer, arrow::AllocateBuffer(available));
+    ARROW_ASSIGN_OR_RAISE(std::shared_ptr<arrow::Buffer> buffer,
+                          arrow::AllocateBuffer(available, arrow::system_memory_pool()));
     ARROW_RETURN_NOT_OK(ReadAt(position, available, false, buffer->mutable_data()));
     return buffer;
   }

@@ -83,7 +83,7 @@ TargetColumn CsvFormat::ColumnFor(const Field& field) const {
   FieldType type = field.type;
   if (type.IsNested()) type = FieldType::Of(Kind::kJson);
   if (type.IsClock()) type = FieldType::Clock(type.kind, 9);
-  return {.name = field.name, .type = type, .native_type = "text"};
+  return {.name = field.name, .type = type, .native_type = field.type.Name()};
 }
 
 void CsvFormat::CheckOptions(const WriteOptions& options) const {

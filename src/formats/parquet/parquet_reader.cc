@@ -53,7 +53,8 @@ struct OpenFile {
   }
 
   std::unique_ptr<parquet::arrow::FileReader> NewReader(arrow::TimeUnit::type int96_unit) const {
-    // Pages are streamed, so that memory does not follow the size of a row group.
+    // Pages are streamed, so that memory does not follow the size of a row group. Arrow's default
+    // allocator asks for huge pages, and clearing those costs more than decoding does.
     parquet::ReaderProperties properties(arrow::system_memory_pool());
     properties.enable_buffered_stream();
     properties.set_buffer_size(16 * kKiB);

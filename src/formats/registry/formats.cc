@@ -17,9 +17,10 @@ using namespace std::string_view_literals;
 const Format& FromArrowModule(const char* entry_point) {
   void* module = dlopen("libwharf-arrow.so", RTLD_LAZY);
   void* entry = module == nullptr ? nullptr : dlsym(module, entry_point);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps one message for each thread.
-  if (entry == nullptr)
+  if (entry == nullptr) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps one message for each thread.
     throw Error(Code::kInternal, "this installation is incomplete: {}", dlerror());
+  }
   return *reinterpret_cast<const Format* (*)()>(entry)();
 }
 
