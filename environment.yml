@@ -13,6 +13,8 @@ dependencies:
   - libparquet=25
   - libpq=18
   - libsqlite>=3.45
+  - mariadb-connector-c=3.4
+  - unixodbc=2.3
   - libiconv
   - cli11=2
   - fast_float=8

@@ -8,5 +8,6 @@ dependencies:
   - pytest-xdist
   - hypothesis
   - psycopg=3
+  - pymysql
   - pyarrow=25
   - python-duckdb=1.5
