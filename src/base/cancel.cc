@@ -10,7 +10,10 @@
 namespace wharf {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 std::atomic<bool> stop_requested;
+std::atomic<Clock::time_point> deadline = Clock::time_point::max();
 thread_local std::stop_token thread_stop;
 
 }  // namespace
@@ -27,10 +30,17 @@ void StopOnSignals() {
 
 void StopThisThreadOn(std::stop_token token) { thread_stop = std::move(token); }
 
-bool StopRequested() { return stop_requested || thread_stop.stop_requested(); }
+void StopAfter(std::chrono::milliseconds duration) { deadline = Clock::now() + duration; }
+
+bool StopRequested() {
+  return stop_requested || thread_stop.stop_requested() || Clock::now() >= deadline.load();
+}
 
 void ThrowIfStopRequested() {
-  if (StopRequested()) throw Error(Code::kCancelled, "interrupted");
+  if (!StopRequested()) return;
+  if (Clock::now() >= deadline.load())
+    throw Error(Code::kTimeout, "the run took longer than --timeout allows");
+  throw Error(Code::kCancelled, "interrupted");
 }
 
 int PollBriefly(int fd, int events) {

@@ -11,12 +11,15 @@ constexpr std::chrono::milliseconds kCancelPollInterval{50};
 /// Makes Ctrl-C, SIGTERM and SIGHUP ask the run to stop, so that it can roll back.
 void StopOnSignals();
 
+/// Asks the run to stop once `duration` has passed.
+void StopAfter(std::chrono::milliseconds duration);
+
 /// Makes `token` count as a stop request on the calling thread, too.
 void StopThisThreadOn(std::stop_token token);
 
 bool StopRequested();
 
-/// Throws `Code::kCancelled` once a stop has been asked for.
+/// Throws `Code::kCancelled` or `Code::kTimeout` once a stop has been asked for.
 void ThrowIfStopRequested();
 
 /// Waits up to `kCancelPollInterval` for poll(2) `events` on `fd`. Returns the events that came.

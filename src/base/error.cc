@@ -28,6 +28,12 @@ std::string_view CodeName(Code code) {
       return "io";
     case Code::kDatabase:
       return "database";
+    case Code::kUnavailable:
+      return "unavailable";
+    case Code::kMismatch:
+      return "mismatch";
+    case Code::kTimeout:
+      return "timeout";
     case Code::kCancelled:
       return "cancelled";
     case Code::kOutcomeUnknown:

@@ -22,6 +22,9 @@ enum class Code : uint8_t {
   kLimit,           ///< The input is past a stated limit.
   kIo,              ///< The operating system or the network failed.
   kDatabase,        ///< A database refused a statement.
+  kUnavailable,     ///< A passing fault: a lost connection, a lock that is held, a deadlock.
+  kMismatch,        ///< The target does not hold what was sent.
+  kTimeout,
   kCancelled,       ///< A signal asked the run to stop.
   kOutcomeUnknown,  ///< The target may hold some or all of the new rows.
   kInternal,

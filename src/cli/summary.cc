@@ -99,10 +99,19 @@ std::string DescribeReport(const Report& report) {
                                             Counted(rows.written, "row"), target)
                               : fmt::format("Wrote {} to {} in {}.", Counted(rows.written, "row"),
                                             target, FormatSeconds(report.seconds)));
-  if (rows.read != rows.written) {
-    text += fmt::format("Of {} read: {} rejected, {} skipped.\n", Counted(rows.read, "row"),
-                        FormatCount(rows.rejected), FormatCount(rows.skipped));
+  std::vector<std::string> others;
+  for (const auto& [count, what] : {std::pair{rows.unchanged, "unchanged"},
+                                    {rows.deleted, "deleted"},
+                                    {rows.rejected, "rejected"},
+                                    {rows.skipped, "skipped"}}) {
+    if (count > 0) others.push_back(fmt::format("{} {}", FormatCount(count), what));
   }
+  if (!others.empty())
+    text += fmt::format("Of {} read: {}.\n", Counted(rows.read, "row"), Join(others, ", "));
+  if (report.removed)
+    text += fmt::format("{} {} that the source lacks.\n",
+                        report.dry_run ? "It would remove" : "Removed",
+                        Counted(*report.removed, "row"));
   if (report.nulled_rows > 0)
     text += fmt::format("Invalid values became NULL in {}.\n", Counted(report.nulled_rows, "row"));
   if (!report.rejects_file.empty()) text += Line("Invalid rows are in ", report.rejects_file);

@@ -38,6 +38,29 @@ void FindMissing(const Column& column, Findings& findings) {
   }
 }
 
+void NullRefused(const Batch& batch, const RefusedValues& refused, ConvertedBatch& converted) {
+  std::map<uint32_t, uint8_t*> nulls;
+  const auto end = refused.lower_bound({batch.first_id + batch.rows, 0});
+  for (auto value = refused.lower_bound({batch.first_id, 0}); value != end; ++value) {
+    const auto row = static_cast<uint32_t>(value->first.first - batch.first_id);
+    const uint32_t column = value->first.second;
+    if (!nulls.contains(column)) nulls[column] = converted.columns[column].CopyNulls();
+    nulls[column][row] = 1;
+    converted.invalid.push_back({row, column, {value->second, ""}, false});
+  }
+}
+
+/// The flag is the plan's last column.
+void ExcuseDeletes(std::span<const ColumnPlan> plan, ConvertedBatch& converted) {
+  Findings none;
+  const Column flags = Convert(converted.columns.back(), FieldType::Of(Kind::kBoolean), {}, none);
+  std::erase_if(converted.invalid, [&](const InvalidValue& value) {
+    const ColumnPlan& column = plan[value.column];
+    return !column.is_key && !column.orders && !flags.IsNull(value.row) &&
+           flags.Values<uint8_t>()[value.row] != 0;
+  });
+}
+
 void DropRows(ConvertedBatch& converted) {
   std::vector<bool> dropped(converted.rows);
   // The first value that costs a row speaks for it.
@@ -60,8 +83,8 @@ void DropRows(ConvertedBatch& converted) {
 
 }  // namespace
 
-ConvertedBatch ConvertBatch(const Batch& batch, std::span<const ColumnPlan> plan,
-                            bool null_invalid) {
+ConvertedBatch ConvertBatch(const Batch& batch, std::span<const ColumnPlan> plan, bool null_invalid,
+                            const RefusedValues& refused) {
   ConvertedBatch converted = {.rows = batch.rows,
                               .failed = std::vector<bool>(batch.columns.size())};
   converted.columns.reserve(plan.size());
@@ -72,14 +95,18 @@ ConvertedBatch ConvertBatch(const Batch& batch, std::span<const ColumnPlan> plan
         ConvertColumn(batch.columns[column.source_index], column, findings));
     if (!findings.invalid.empty()) converted.failed[column.source_index] = true;
     const bool needs_value = column.required || !column.target.nullable;
+    const bool is_flag = column.role == MappedColumn::Role::kDeleteFlag;
     if (needs_value) FindMissing(converted.columns.back(), findings);
     for (const Finding& finding : findings.invalid) {
       converted.invalid.push_back(
-          {finding.row, index, finding.problem, needs_value || !null_invalid});
+          {finding.row, index, *finding.problem, needs_value || is_flag || !null_invalid});
     }
     converted.cut_times += findings.cut_times;
     converted.needs_nanos |= column.could_keep_nanos && findings.cut_times > 0;
   }
+  NullRefused(batch, refused, converted);
+  if (!plan.empty() && plan.back().role == MappedColumn::Role::kDeleteFlag)
+    ExcuseDeletes(plan, converted);
   if (!converted.invalid.empty()) DropRows(converted);
   return converted;
 }

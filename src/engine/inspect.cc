@@ -5,7 +5,7 @@
 
 #include "engine/batch_converter.h"
 #include "engine/invalid_rows.h"
-#include "engine/options.h"
+#include "engine/request_rules.h"
 #include "types/json_text.h"
 
 namespace wharf {

@@ -80,7 +80,7 @@ void AddMalformed(const Batch& batch, const MalformedRecord& record, InvalidRows
 }
 
 std::string ReasonFor(const Problem& problem, const ColumnPlan& column) {
-  if (&problem == &kRequired) return std::string(problem.reason);
+  if (problem.reason == kRequired.reason) return std::string(problem.reason);
   return fmt::format("{} (the column is {})", problem.reason,
                      column.declared ? column.field_type.Name() : column.target.native_type);
 }
@@ -111,8 +111,7 @@ InvalidRows DescribeInvalid(const Batch& batch, std::span<const InvalidValue> in
     Place place = batch.PlaceOf(value.row);
     place.column = column.source_name;
     place.value = texts.Value(column.source_index, next);
-    BeginEntry(place, ReasonFor(*value.problem, column), value.problem->hint, value.drops_row,
-               rows);
+    BeginEntry(place, ReasonFor(value.problem, column), value.problem.hint, value.drops_row, rows);
     texts.AppendRecord(next, rows.log);
     rows.log.Append("}\n");
     if (next == 0 || invalid[next - 1].row != value.row)
@@ -120,6 +119,24 @@ InvalidRows DescribeInvalid(const Batch& batch, std::span<const InvalidValue> in
     ++next;
   }
   return rows;
+}
+
+Column DescribeNulled(const ConvertedBatch& converted, std::span<const ColumnPlan> plan) {
+  Column marks({}, converted.rows);
+  uint8_t* const nulls = marks.CopyNulls();
+  TextBuilder reasons(FieldType::Of(Kind::kString), converted.rows, 0);
+  auto value = converted.invalid.begin();
+  for (size_t row = 0; row < converted.rows; ++row) {
+    nulls[row] = 1;
+    for (; value != converted.invalid.end() && value->row <= converted.SourceRow(row); ++value) {
+      if (value->drops_row) continue;
+      if (std::exchange(nulls[row], 0) == 0) reasons.bytes().Append("; ");
+      reasons.bytes().Append(
+          fmt::format("{}: {}", plan[value->column].target.name, value->problem.reason));
+    }
+    reasons.EndRow();
+  }
+  return reasons.Finish(marks);
 }
 
 InvalidRows DescribeRefused(const Batch& batch, size_t row, const Refusal& refusal,

@@ -28,6 +28,9 @@ InvalidRows DescribeInvalid(const Batch& batch, std::span<const InvalidValue> in
                             std::span<const ColumnPlan> plan, const Schema& schema,
                             bool first_only);
 
+/// For `--error-column`: why values of each row became NULL.
+Column DescribeNulled(const ConvertedBatch& converted, std::span<const ColumnPlan> plan);
+
 InvalidRows DescribeRefused(const Batch& batch, size_t row, const Refusal& refusal,
                             std::span<const ColumnPlan> plan, const Schema& schema);
 

@@ -8,6 +8,8 @@
 namespace wharf {
 namespace {
 
+using Role = MappedColumn::Role;
+
 Error NoSuchColumn(std::string_view option, const std::string& name, const NameIndex& columns) {
   return Error(Code::kNotFound, "--{} names the column {}, which is not among those exported",
                option, Quoted(name))
@@ -35,6 +37,80 @@ void Rename(std::vector<MappedColumn>& columns, const NameIndex& old_names,
       throw Error(Code::kUsage, "two columns would be named {}", Quoted(column.name));
     }
     taken.Add(column.name);
+  }
+}
+
+/// The source column that an option names, before or after any renaming.
+size_t FindInSource(std::string_view option, const std::string& name, const NameIndex& source_names,
+                    const ExportRequest& request) {
+  std::optional<size_t> index = source_names.Find(name);
+  const auto renamed = std::ranges::find(request.renames, name, &ColumnSetting::value);
+  if (!index && renamed != request.renames.end()) index = source_names.Find(renamed->column);
+  if (index) return *index;
+  throw Error(Code::kNotFound, "--{} names {}, which the source does not have", option,
+              Quoted(name))
+      .Hint("its columns are " + QuotedList(source_names.names()));
+}
+
+/// Gives the column that an option names a role, and takes it in for that if it is not exported.
+void AssignRoles(const NameIndex& source_names, const ExportRequest& request,
+                 std::vector<MappedColumn>& columns) {
+  const auto named = [&](std::string_view option, const std::string& name,
+                         Role otherwise) -> MappedColumn& {
+    if (const auto exported = NameIndex(columns).Find(name)) return columns[*exported];
+    const size_t index = FindInSource(option, name, source_names, request);
+    const auto found = std::ranges::find(columns, index, &MappedColumn::source_index);
+    return found != columns.end() ? *found
+                                  : columns.emplace_back(MappedColumn{
+                                        .source_index = index, .name = name, .role = otherwise});
+  };
+  if (!request.order_by.empty()) named("order-by", request.order_by, Role::kOrder).orders = true;
+  if (request.delete_flag.empty()) return;
+  MappedColumn& flag = named("delete-flag", request.delete_flag, Role::kDeleteFlag);
+  if (flag.orders) throw Error(Code::kUsage, "--order-by and --delete-flag must differ");
+  flag.role = Role::kDeleteFlag;
+}
+
+void PutStoredFirst(std::vector<MappedColumn>& columns) {
+  std::ranges::stable_sort(columns, {}, &MappedColumn::role);
+  if (columns.empty() || columns.front().role != Role::kValue)
+    throw Error(Code::kSchemaMismatch, "no column is left to export");
+}
+
+/// For each column, the index of its match in `table`, or one past that.
+std::vector<size_t> FindMatches(const Mapping& mapping, const std::vector<TargetColumn>& table,
+                                const NameIndex& table_names) {
+  const NameIndex own_names(mapping.columns);
+  std::vector<size_t> matches;
+  size_t position = 0;
+  for (const MappedColumn& column : mapping.columns) {
+    while (position < table.size() && table[position].generated) ++position;
+    const size_t index =
+        mapping.by_position ? position++ : table_names.Find(column.name).value_or(table.size());
+    // An exact match goes before one that ignores case.
+    const bool is_taken = !mapping.by_position && index < table.size() &&
+                          table[index].name != column.name &&
+                          own_names.FindExactly(table[index].name);
+    matches.push_back(column.role != Role::kValue || is_taken ? table.size() : index);
+  }
+  return matches;
+}
+
+void TakePrimaryKey(const ExistingTarget& target, const std::string& target_name,
+                    std::vector<MappedColumn>& columns) {
+  if (target.primary_key.empty()) {
+    throw Error(Code::kUsage, "{} has no primary key to match rows by", target_name)
+        .Hint("name the columns with --key");
+  }
+  for (const std::string& name : target.primary_key) {
+    const auto column = std::ranges::find_if(
+        columns, [&](const MappedColumn& c) { return c.existing && c.existing->name == name; });
+    if (column == columns.end()) {
+      throw Error(Code::kSchemaMismatch, "the source lacks {}, which is in the primary key of {}",
+                  Quoted(name), target_name)
+          .Hint("name other columns with --key");
+    }
+    column->is_key = true;
   }
 }
 
@@ -66,20 +142,15 @@ Mapping Mapping::Select(const Source& source, const ExportRequest& request) {
       columns.push_back({i, named_by_user ? request.columns[i] : schema[i].name});
   } else {
     for (const std::string& name : request.columns) {
-      std::optional<size_t> index = source_names.Find(name);
-      const auto renamed = std::ranges::find(request.renames, name, &ColumnSetting::value);
-      if (!index && renamed != request.renames.end()) index = source_names.Find(renamed->column);
-      if (!index) {
-        throw Error(Code::kNotFound, "--columns names {}, which the source does not have",
-                    Quoted(name))
-            .Hint("its columns are " + QuotedList(source_names.names()));
-      }
-      columns.push_back({*index, schema[*index].name});
+      const size_t index = FindInSource("columns", name, source_names, request);
+      columns.push_back({index, schema[index].name});
     }
   }
 
-  const NameIndex old_names(columns);
+  NameIndex old_names(columns);
   Rename(columns, old_names, request);
+  AssignRoles(source_names, request, columns);
+  for (size_t i = old_names.names().size(); i < columns.size(); ++i) old_names.Add(columns[i].name);
   const NameIndex new_names(columns);
   const auto named = [&](std::string_view option, const std::string& name) -> MappedColumn& {
     std::optional<size_t> index = old_names.Find(name);
@@ -90,44 +161,73 @@ Mapping Mapping::Select(const Source& source, const ExportRequest& request) {
   for (const auto& [name, type] : request.types)
     named("type", name).declared = ParseFieldType(type);
   for (const std::string& name : request.required) named("required", name).required = true;
+  for (const std::string& name : request.key) {
+    MappedColumn& column = named("key", name);
+    if (column.role != Role::kValue) throw NoSuchColumn("key", name, old_names);
+    column.is_key = true;
+  }
+  if (new_names.Find(request.error_column)) {
+    throw Error(Code::kUsage, "--error-column names {}, which the source fills",
+                Quoted(request.error_column));
+  }
+  PutStoredFirst(columns);
   return mapping;
 }
 
-void Mapping::MatchTo(const std::vector<TargetColumn>& table, const std::string& table_name,
-                      bool ignore_extra) {
+void Mapping::MatchTo(const ExistingTarget& target, const std::string& target_name,
+                      const ExportRequest& request) {
+  const std::vector<TargetColumn>& table = target.columns;
   const NameIndex table_names(table);
-  const NameIndex own_names(columns);
   std::vector<bool> filled(table.size());
   std::vector<std::string> extra;
-  size_t position = 0;
-  for (MappedColumn& column : columns) {
-    while (position < table.size() && table[position].generated) ++position;
-    size_t index = by_position ? position++ : table_names.Find(column.name).value_or(table.size());
-    // An exact match goes before one that ignores case.
-    if (!by_position && index < table.size() && table[index].name != column.name &&
-        own_names.FindExactly(table[index].name)) {
-      index = table.size();
-    }
-    if (index >= table.size() || table[index].generated) {
+  if (const auto index = table_names.Find(request.error_column)) {
+    error_column = table[*index];
+    filled[*index] = true;
+  } else if (!request.error_column.empty() && !request.add_columns) {
+    throw Error(Code::kSchemaMismatch, "{} has no column {}", target_name,
+                Quoted(request.error_column))
+        .Hint("pass --add-columns");
+  }
+
+  const std::vector<size_t> matches = FindMatches(*this, table, table_names);
+  std::vector<MappedColumn> kept;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    MappedColumn& column = columns[i];
+    const size_t index = matches[i];
+    const bool is_lacking = index >= table.size();
+    if (!is_lacking && !table[index].generated) {
+      if (filled[index]) {
+        throw Error(Code::kAmbiguous, "two columns of the source match {} of {}",
+                    Quoted(table[index].name), target_name)
+            .Hint("choose one with --columns");
+      }
+      filled[index] = true;
+      column.existing = table[index];
+    } else if (column.is_key) {
       extra.push_back(column.name);
-      continue;
+    } else if (column.role == Role::kValue && !(is_lacking && request.add_columns)) {
+      if (!column.orders && !request.ignore_extra_columns) extra.push_back(column.name);
+      if (!column.orders) continue;
+      column.role = Role::kOrder;
     }
-    if (filled[index]) {
-      throw Error(Code::kAmbiguous, "two columns of the source match {} of {}",
-                  Quoted(table[index].name), table_name)
-          .Hint("choose one with --columns");
-    }
-    filled[index] = true;
-    column.existing = table[index];
+    kept.push_back(column);
   }
-  if (!extra.empty() && (!ignore_extra || extra.size() == columns.size())) {
-    throw Error(Code::kSchemaMismatch, "{} has no column that takes {}", table_name,
+  if (kept.empty() && extra.empty()) extra.push_back(columns.front().name);
+  if (!extra.empty()) {
+    throw Error(Code::kSchemaMismatch, "{} has no column that takes {}", target_name,
                 QuotedList(extra))
-        .Hint(fmt::format("its columns are {}; use --rename, --columns or --ignore-extra-columns",
-                          QuotedList(table_names.names())));
+        .Hint(fmt::format(
+            "its columns are {}; use --rename, --columns, --add-columns or --ignore-extra-columns",
+            QuotedList(table_names.names())));
   }
-  std::erase_if(columns, [](const MappedColumn& column) { return !column.existing; });
-  RequireFilled(table, filled, table_name);
+  columns = std::move(kept);
+  PutStoredFirst(columns);
+  // An update leaves the other columns as they are, so there only a new row can lack a value.
+  if (!request.MatchesByKey()) {
+    RequireFilled(table, filled, target_name);
+  } else if (request.key.empty()) {
+    TakePrimaryKey(target, target_name, columns);
+  }
 }
 
 }  // namespace wharf

@@ -6,8 +6,6 @@
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "engine/option_values.h"
-#include "types/field_type.h"
-#include "types/time_zone.h"
 
 namespace wharf {
 namespace {
@@ -16,7 +14,8 @@ using enum Option::Arity;
 using Request = ExportRequest;
 using Value = const std::string&;
 
-constexpr auto kModeNames = std::to_array<std::string_view>({"append", "overwrite", "recreate"});
+constexpr auto kModeNames =
+    std::to_array<std::string_view>({"append", "overwrite", "recreate", "upsert", "update"});
 constexpr auto kPolicyNames = std::to_array<std::string_view>({"abort", "drop", "null"});
 
 /// Parses into the member of the request that the chain of `kMembers` leads to.
@@ -33,17 +32,42 @@ constexpr auto kIntoWrite = Into<&Request::write, kMember>;
 constexpr auto kTargetOptions = std::to_array<Option>({
     {"table", kOne, "NAME", "Target table, or schema.table. Default: the source's base name.",
      Into<&Request::table>},
-    {"mode", kOne, "append|overwrite|recreate",
-     "Add rows (default), replace the rows, or replace the table. Replacing a file takes "
-     "overwrite.",
+    {"mode", kOne, "append|overwrite|recreate|upsert|update",
+     "Add rows (default), replace the rows, replace the table, update rows by key and insert the "
+     "rest, or only update. Replacing a file takes overwrite.",
      [](Request& request, Value value) { return ParseChoice(value, kModeNames, request.mode); }},
     {"no-create", kFlag, "", "Fail if the target does not exist.", Into<&Request::no_create>},
     {"ignore-extra-columns", kFlag, "", "Leave out source columns that the table lacks.",
      Into<&Request::ignore_extra_columns>},
+    {"add-columns", kFlag, "", "Add source columns that the table lacks.",
+     Into<&Request::add_columns>},
+    {"replace-where", kOne, "SQL",
+     "Limit what overwrite and --delete-missing remove. A source row outside it is invalid.",
+     Into<&Request::replace_where>},
+    {"online", kFlag, "", "Never make readers wait, at some cost in speed.",
+     Into<&Request::online>},
+    {"verify", kFlag, "", "Read the rows back before committing, and compare them with those sent.",
+     Into<&Request::verify>},
     {"password-file", kOne, "FILE", "Read the target's password from this file.",
      Into<&Request::password_file>},
     {"lock-timeout", kOne, "DURATION", "Give up waiting for a lock after this long. Default: 30s.",
      Into<&Request::lock_timeout>},
+});
+
+constexpr auto kKeyOptions = std::to_array<Option>({
+    {"key", kRepeated, "A,B",
+     "The columns that match rows. Default: the primary key. A new table gets it as that.",
+     [](Request& request, Value value) { return ParseNames(value, request.key); }},
+    {"order-by", kOne, "COLUMN",
+     "Of the rows with one key, the highest here wins. Default: the last.",
+     Into<&Request::order_by>},
+    {"delete-flag", kOne, "COLUMN", "A row where this is true deletes its key. It is not exported.",
+     Into<&Request::delete_flag>},
+    {"delete-missing", kFlag, "", "With upsert: delete the rows whose key the source lacks.",
+     Into<&Request::delete_missing>},
+    {"max-removed", kOne, "N|N%",
+     "Abort if that would delete more than this count or share of the rows.",
+     Into<&Request::max_removed>},
 });
 
 constexpr auto kColumnOptions = std::to_array<Option>({
@@ -69,6 +93,8 @@ constexpr auto kInvalidRowOptions = std::to_array<Option>({
      Into<&Request::rejects>},
     {"max-rejects", kOne, "N|N%", "Abort past this count or percentage of invalid rows.",
      Into<&Request::max_rejects>},
+    {"error-column", kOne, "NAME", "With --on-invalid null: a text column for the reasons.",
+     Into<&Request::error_column>},
     {"round", kFlag, "", "Round to the target's scale or time precision, half away from zero.",
      Into<&Request::round>},
 });
@@ -122,9 +148,18 @@ constexpr auto kWriteOptions = std::to_array<Option>({
      kIntoWrite<&WriteOptions::compression>},
 });
 
-constexpr auto kRehearsalOptions = std::to_array<Option>({
+constexpr auto kRunOptions = std::to_array<Option>({
     {"dry-run", kFlag, "", "Print the plan and the counts that a run would give. Change nothing.",
      Into<&Request::dry_run>},
+    {"retry", kOne, "N", "Try again this often after a passing fault, such as a lost connection.",
+     [](Request& request, Value value) {
+       request.retries = ParseCount(value).value_or(0);
+       return ParseCount(value).has_value();
+     }},
+    {"retry-delay", kOne, "DURATION", "The wait before each retry. Default: 5s.",
+     Into<&Request::retry_delay>},
+    {"timeout", kOne, "DURATION", "Roll back if the run, with its retries, takes longer.",
+     Into<&Request::timeout>},
 });
 
 constexpr auto kResourceOptions = std::to_array<Option>({
@@ -142,11 +177,12 @@ constexpr auto kResourceOptions = std::to_array<Option>({
 
 constexpr auto kGroups = std::to_array<OptionGroup>({
     {"Target", false, kTargetOptions},
+    {"Keys", false, kKeyOptions},
     {"Columns", true, kColumnOptions},
     {"Invalid rows", false, kInvalidRowOptions},
     {"How to read", true, kReadOptions},
     {"How to write", false, kWriteOptions},
-    {"Running", false, kRehearsalOptions},
+    {"Running", false, kRunOptions},
     {"Running", true, kResourceOptions},
 });
 
@@ -163,24 +199,5 @@ void Option::Apply(ExportRequest& request, const std::string& value) const {
 std::span<const OptionGroup> OptionGroups() { return kGroups; }
 
 std::string_view ModeName(Mode mode) { return kModeNames[static_cast<size_t>(mode)]; }
-
-void CheckRequest(const ExportRequest& request) {
-  for (const ColumnSetting& type : request.types) {
-    if (!ParseFieldType(type.value)) {
-      throw Error(Code::kUsage, "{} is not a field type", Quoted(type.value))
-          .Hint(
-              "use string, integer, big_integer, float, decimal(p,s), big_decimal, boolean, date, "
-              "time, timestamp, timestamptz, uuid, json or binary");
-    }
-  }
-  if (request.read.delimiter && request.read.delimiter == request.read.quote) {
-    throw Error(Code::kUsage, "--delimiter and --quote must differ");
-  }
-  if (request.thousands &&
-      (request.thousands == request.decimal_mark || IsDigit(*request.thousands))) {
-    throw Error(Code::kUsage, "--thousands can be neither the decimal mark nor a digit");
-  }
-  [[maybe_unused]] const TimeZone throws_if_unknown(request.time_zone);
-}
 
 }  // namespace wharf

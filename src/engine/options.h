@@ -39,9 +39,6 @@ struct OptionGroup {
 
 std::span<const OptionGroup> OptionGroups();
 
-/// Throws `Code::kUsage` for options that contradict each other.
-void CheckRequest(const ExportRequest& request);
-
 std::string_view ModeName(Mode mode);
 
 }  // namespace wharf

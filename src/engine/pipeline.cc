@@ -19,6 +19,15 @@ size_t UsableCores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+RowId FirstId(RowId split, RowId batch, size_t rows) {
+  constexpr int kBatchBits = 17;
+  constexpr int kSplitBits = 63 - kBatchBits - kRowIdBits;
+  if (split >> kSplitBits != 0 || batch >> kBatchBits != 0 || rows >> kRowIdBits != 0) {
+    throw Error(Code::kLimit, "the source has too many batches to number").Hint("raise --memory");
+  }
+  return (split << kBatchBits | batch) << kRowIdBits;
+}
+
 Delivery Failure(std::exception_ptr error) {
   return {0, [error = std::move(error)] { std::rethrow_exception(error); }};
 }
@@ -45,6 +54,8 @@ class Pipeline {
 
   struct OpenSplit {
     std::unique_ptr<SourceSplit> split;  ///< Null once it has been read to its end.
+    RowId number = 0;
+    RowId batches = 0;
     bool being_read = false;
     /// In order; empty while a worker is at it.
     std::deque<std::optional<Delivery>> results;
@@ -82,7 +93,7 @@ class Pipeline {
   void OpenNextSplit(Lock& lock) {
     opening_ = true;
     lock.unlock();
-    OpenSplit open;
+    OpenSplit open = {.number = splits_opened_++};
     try {
       open.split = scan_.NextSplit();
     } catch (...) {
@@ -98,12 +109,15 @@ class Pipeline {
   void WorkOnBatch(OpenSplit& open, Lock& lock) {
     open.being_read = true;
     std::optional<Delivery>& result = open.results.emplace_back();
+    const RowId number = open.batches++;
     lock.unlock();
     Delivery delivery = {0, [] {}};
     std::optional<Batch> batch;
     try {
       batch = open.split->NextBatch();
+      if (batch) batch->first_id = FirstId(open.number, number, batch->rows);
     } catch (...) {
+      batch.reset();
       delivery = Failure(std::current_exception());
     }
 
@@ -155,6 +169,7 @@ class Pipeline {
   std::condition_variable result_available_;
   std::list<OpenSplit> splits_;
   size_t queued_bytes_ = 0;
+  RowId splits_opened_ = 0;  ///< Changed only by the thread that is opening one.
   bool opening_ = false;
   bool scan_ended_ = false;
 };

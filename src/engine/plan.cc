@@ -55,13 +55,22 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
                        .field_type = FieldTypeOf(field, column, inferred, sink),
                        .declared = column.declared.has_value(),
                        .required = column.required,
-                       .options = {request.round, time_zone, inferred.spelling}};
+                       .options = {request.round, time_zone, inferred.spelling},
+                       .role = column.role,
+                       .is_key = column.is_key,
+                       .orders = column.orders};
     if (keep_nanos) plan.field_type = WithNanos(plan.field_type);
     // Under `--on-invalid null` any value may become NULL.
     const bool nullable =
         !column.required && (field.nullable || request.on_invalid == OnInvalid::kNull);
-    if (!column.existing) {
-      plan.target = new_column({column.name, plan.field_type, nullable});
+    if (column.role == MappedColumn::Role::kDeleteFlag) {
+      plan.field_type = FieldType::Of(Kind::kBoolean);
+      plan.declared = true;
+      plan.target = new_column({std::string(kDeleteColumn), FieldType::Integer()});
+    } else if (column.role == MappedColumn::Role::kOrder) {
+      plan.target = new_column({std::string(kOrderColumn), plan.field_type});
+    } else if (!column.existing) {
+      plan.target = new_column({column.name, plan.field_type, nullable, column.is_key});
       const FieldType finer = WithNanos(plan.field_type);
       plan.could_keep_nanos =
           finer != plan.field_type && new_column({column.name, finer}).type != plan.target.type;
@@ -73,6 +82,7 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
         plan.target.check = own.check;
       }
     }
+    if (column.is_key || column.orders) plan.target.nullable = false;
     if (plan.field_type.IsNested() && !plan.target.type.IsNested()) {
       // JSON spells a member by its type, so that must be the schema's and not one batch's.
       plan.field_type = WithNanos(plan.field_type);
@@ -84,6 +94,38 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
     plans.push_back(std::move(plan));
   }
   return plans;
+}
+
+std::optional<TargetColumn> PlanErrorColumn(const Mapping& mapping, const Sink& sink,
+                                            const ExportRequest& request) {
+  if (request.error_column.empty()) return std::nullopt;
+  const Field text = {request.error_column, FieldType::Of(Kind::kString)};
+  TargetColumn column = mapping.error_column.value_or(sink.NewColumn(text));
+  if (column.type.kind == Kind::kNull) column.type = text.type;
+  if (column.type != text.type || !column.nullable) {
+    throw Error(Code::kSchemaMismatch,
+                "--error-column needs a text column that takes NULL, and {} is not one",
+                Quoted(column.name));
+  }
+  return column;
+}
+
+LoadSpec DescribeColumns(const Plan& plan, const Mapping& mapping) {
+  LoadSpec spec;
+  for (size_t i = 0; i < plan.columns.size(); ++i) {
+    const ColumnPlan& column = plan.columns[i];
+    const bool is_stored = column.role == MappedColumn::Role::kValue;
+    (is_stored ? spec.columns : spec.bookkeeping).push_back(column.target);
+    if (is_stored && !plan.creates && !mapping.columns[i].existing)
+      spec.added.push_back(column.target.name);
+    if (column.is_key) spec.key.push_back(column.target.name);
+    if (column.orders) spec.order_by = column.target.name;
+  }
+  if (plan.error_column) {
+    spec.columns.push_back(*plan.error_column);
+    if (!plan.creates && !mapping.error_column) spec.added.push_back(plan.error_column->name);
+  }
+  return spec;
 }
 
 }  // namespace wharf

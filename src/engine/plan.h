@@ -25,6 +25,9 @@ struct ColumnPlan {
   TargetColumn target;
   /// The target column was made for microseconds on a guess, and could be made for nanoseconds.
   bool could_keep_nanos = false;
+  MappedColumn::Role role = MappedColumn::Role::kValue;
+  bool is_key = false;
+  bool orders = false;
 };
 
 /// A request resolved against both of its ends.
@@ -33,7 +36,10 @@ struct Plan {
   Mode mode = Mode::kAppend;
   /// The target's columns are made from the source's.
   bool creates = false;
+  /// Those that are stored come first.
   std::vector<ColumnPlan> columns;
+  /// From `--error-column`. It is stored after the others.
+  std::optional<TargetColumn> error_column;
   LoadMethod method;
 };
 
@@ -42,5 +48,12 @@ struct Plan {
 std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping,
                                     const Survey& survey, const Sink* sink,
                                     const ExportRequest& request, bool keep_nanos);
+
+/// The column of `--error-column`, if it is given.
+std::optional<TargetColumn> PlanErrorColumn(const Mapping& mapping, const Sink& sink,
+                                            const ExportRequest& request);
+
+/// What the sink needs to know of the plan's columns.
+LoadSpec DescribeColumns(const Plan& plan, const Mapping& mapping);
 
 }  // namespace wharf

@@ -60,7 +60,9 @@ std::string Report::ToJson() const {
                  {"deleted", rows.deleted},
                  {"rejected", rows.rejected},
                  {"skipped", rows.skipped}}}};
+  if (removed) json["removed"] = *removed;
   if (dry_run) json["dry_run"] = true;
+  if (retries > 0) json["retries"] = retries;
   if (nulled_rows > 0) json["nulled_rows"] = nulled_rows;
   if (cut_times > 0) json["cut_times"] = cut_times;
   if (!rejects_file.empty()) json["rejects_file"] = rejects_file;

@@ -24,6 +24,10 @@ struct Report {
   bool dry_run = false;
   double seconds = 0;
   RowCounts rows;
+  /// Rows of the target that `--delete-missing` removed.
+  std::optional<uint64_t> removed;
+  /// The tries before the last, each ended by a passing fault.
+  uint64_t retries = 0;
   /// Written rows in which `--on-invalid null` replaced a value.
   uint64_t nulled_rows = 0;
   /// Times that lost digits below a microsecond.

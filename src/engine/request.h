@@ -11,7 +11,7 @@
 
 namespace wharf {
 
-enum class Mode : uint8_t { kAppend, kOverwrite, kRecreate };
+enum class Mode : uint8_t { kAppend, kOverwrite, kRecreate, kUpsert, kUpdate };
 enum class OnInvalid : uint8_t { kAbort, kDrop, kNull };
 
 /// A count of rows, or a percentage of those read.
@@ -44,15 +44,27 @@ struct ExportRequest {
   std::string password_file;
   std::chrono::milliseconds lock_timeout = std::chrono::seconds(30);
 
+  bool online = false;
+  bool verify = false;
+
+  std::vector<std::string> key;
+  std::string order_by;
+  std::string delete_flag;
+  bool delete_missing = false;
+  std::optional<RowLimit> max_removed;
+  std::string replace_where;
+
   std::vector<std::string> columns;
   std::vector<ColumnSetting> renames;
   std::vector<ColumnSetting> types;
   std::vector<std::string> required;
   bool ignore_extra_columns = false;
+  bool add_columns = false;
 
   OnInvalid on_invalid = OnInvalid::kAbort;
   std::string rejects;
   std::optional<RowLimit> max_rejects;
+  std::string error_column;
   bool round = false;
 
   ReadOptions read;
@@ -67,6 +79,14 @@ struct ExportRequest {
   /// 0 for one on each core.
   uint64_t threads = 0;
   uint64_t memory = 512 * kMiB;
+  uint64_t retries = 0;
+  std::chrono::milliseconds retry_delay = std::chrono::seconds(5);
+  /// 0 for none.
+  std::chrono::milliseconds timeout{};
+
+  bool MatchesByKey() const { return mode == Mode::kUpsert || mode == Mode::kUpdate; }
+  /// Of several rows with one key, only the last is delivered.
+  bool KeepsLastOfKey() const { return MatchesByKey() || !key.empty(); }
 };
 
 }  // namespace wharf

@@ -8,6 +8,7 @@
 // was staged, and so does the death of the process, at the latest when the next run begins.
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -21,10 +22,31 @@
 
 namespace wharf {
 
-/// What a run is about to deliver.
-struct LoadSpec {
-  /// In the order in which `Load::Encode` gets them.
+/// Columns that go with the rows to a sink, but are not stored.
+constexpr std::string_view kOrderColumn = "_wharf_order";
+/// 1 for a row that deletes its key; else 0 or NULL.
+constexpr std::string_view kDeleteColumn = "_wharf_delete";
+/// Its `RowId`.
+constexpr std::string_view kRowIdColumn = "_wharf_row";
+
+/// A target that rows must fit as it is.
+struct ExistingTarget {
   std::vector<TargetColumn> columns;
+  std::vector<std::string> primary_key;
+};
+
+/// What a run is about to deliver. `Load::Encode` gets `columns`, then `bookkeeping`, and then the
+/// row ids if the method wants them.
+struct LoadSpec {
+  std::vector<TargetColumn> columns;
+  /// `kOrderColumn` and `kDeleteColumn`, where they are in use.
+  std::vector<TargetColumn> bookkeeping;
+  /// Those of `columns` that an existing target lacks.
+  std::vector<std::string> added;
+  /// Empty if rows are not told apart by a key.
+  std::vector<std::string> key;
+  /// The column whose highest value wins among rows of one key, if any.
+  std::string order_by;
   /// Unknown for a pipe.
   std::optional<uint64_t> source_bytes;
   size_t threads = 1;
@@ -43,6 +65,9 @@ struct LoadMethod {
   std::vector<std::string> locks;
   /// Set for a target that cannot take the rows all or nothing: what a failure may leave.
   std::string caveat;
+  bool wants_row_ids = false;
+  /// Only the target can tell the counts, so a dry run uses its load too, short of `Commit`.
+  bool counts_in_target = false;
 };
 
 /// A server's objection to one row.
@@ -80,11 +105,25 @@ class MethodUnavailable : public Error {
   using Error::Error;
 };
 
+/// What became of the rows staged. Those that are not counted here were written.
 struct Receipt {
-  /// Staged rows that the target itself chose not to store, as a trigger may.
+  uint64_t unchanged = 0;
+  uint64_t deleted = 0;
+  /// Rows that lost to another with their key, matched none to update, or were kept out by a
+  /// trigger.
   uint64_t skipped = 0;
+  /// Rows of the target that `--delete-missing` removed.
+  uint64_t removed = 0;
+  /// Rows refused too late for their handlers. The load may stop looking once the policy is sure to
+  /// end the run.
+  std::map<RowId, Refusal> refused;
   std::vector<std::string> notes;
 };
+
+class Load;
+
+/// If any row was rejected, stages the key columns of every row of the source, rejected or not.
+using KeyFeed = std::function<void(Load& keys)>;
 
 /// One delivery in progress. It must not outlive its sink.
 class Load {
@@ -99,14 +138,15 @@ class Load {
   virtual void Stage(std::shared_ptr<const Part> part, RefusalHandler on_refusal) = 0;
 
   /// Does all that is left short of publishing.
-  virtual Receipt Finish() = 0;
+  virtual Receipt Finish(const KeyFeed& feed_keys) = 0;
 
   /// Publishes, and is not interrupted by a stop request. `Code::kOutcomeUnknown` means that it may
   /// have taken effect; any other error, that it has not.
   virtual void Commit() = 0;
 };
 
-/// A target, for one attempt at one request. Under `dry_run` it changes and locks nothing.
+/// A target, for one attempt at one request. Under `dry_run` it changes nothing, and makes no one
+/// wait.
 class Sink {
  public:
   virtual ~Sink() = default;
@@ -118,7 +158,7 @@ class Sink {
 
   /// Takes whatever keeps the target's definition from changing, and returns the columns that rows
   /// must fit. Nothing if they will be made from the source's. `default_table` may be empty.
-  virtual std::optional<std::vector<TargetColumn>> Open(const std::string& default_table) = 0;
+  virtual std::optional<ExistingTarget> Open(const std::string& default_table) = 0;
 
   /// The column that it would create to hold `field` exactly. The type is never kUntyped.
   virtual TargetColumn NewColumn(const Field& field) const = 0;

@@ -11,6 +11,7 @@ namespace {
 using Goal = TextColumnRules::Goal;
 
 void SetGoal(const MappedColumn& column, TextColumnRules& rules) {
+  if (column.role == MappedColumn::Role::kDeleteFlag) return;
   const FieldType* known = column.declared   ? &*column.declared
                            : column.existing ? &column.existing->type
                                              : nullptr;

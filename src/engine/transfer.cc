@@ -1,6 +1,7 @@
 #include "engine/transfer.h"
 
-#include "engine/batch_converter.h"
+#include <algorithm>
+
 #include "engine/invalid_rows.h"
 
 namespace wharf {
@@ -12,50 +13,119 @@ size_t BytesOf(const Batch& batch) {
   return bytes;
 }
 
+/// Every pass asks for the same columns, since they decide the batches and so the row ids.
+void ScanSource(const Transfer& transfer, const std::function<Delivery(Batch)>& work) {
+  // A rejected row is recorded whole, with the columns that are not exported.
+  const bool whole_rows = transfer.request.on_invalid != OnInvalid::kAbort;
+  ScanOptions options = {std::vector<bool>(transfer.source.schema().size(), whole_rows),
+                         transfer.resources.batch_bytes};
+  for (const ColumnPlan& column : transfer.plan.columns) options.wanted[column.source_index] = true;
+  RunPipeline(*transfer.source.OpenScan(options), transfer.resources, work);
+}
+
+/// Adds the columns that do not come from the source, in the order of `LoadSpec`.
+void AddOwnColumns(const Plan& plan, const Batch& batch, ConvertedBatch& converted) {
+  if (plan.error_column) {
+    const auto stored =
+        std::ranges::count(plan.columns, MappedColumn::Role::kValue, &ColumnPlan::role);
+    converted.columns.insert(converted.columns.begin() + stored,
+                             DescribeNulled(converted, plan.columns));
+  }
+  if (!plan.method.wants_row_ids) return;
+  auto* ids =
+      converted.columns.emplace_back(FieldType::Integer(), converted.rows).AllocateValues<RowId>();
+  for (size_t row = 0; row < converted.rows; ++row)
+    ids[row] = batch.first_id + converted.SourceRow(row);
+}
+
+void Refuse(Transfer& transfer, const Batch& batch, size_t row, const Refusal& refusal) {
+  const std::span<const ColumnPlan> plan = transfer.plan.columns;
+  const auto column = std::ranges::find_if(
+      plan, [&](const ColumnPlan& c) { return c.target.name == refusal.column; });
+  const std::pair<RowId, uint32_t> value(batch.first_id + row, column - plan.begin());
+  const bool null_may_mend = transfer.request.on_invalid == OnInvalid::kNull &&
+                             column != plan.end() && column->target.nullable && !column->required &&
+                             !batch.columns[column->source_index].IsNull(row) &&
+                             !transfer.known_refusals.contains(value);
+  if (null_may_mend) {
+    transfer.new_refusals[value] = "was refused by the target: " + refusal.reason;
+  } else {
+    transfer.rejects.Add(DescribeRefused(batch, row, refusal, plan, transfer.source.schema()));
+  }
+}
+
 /// The parallel work on one batch. Only the delivery changes the transfer.
 Delivery Process(Transfer& transfer, Load& load, Batch batch) {
   const std::span<const ColumnPlan> plan = transfer.plan.columns;
-  const Schema& schema = transfer.source.schema();
   const OnInvalid policy = transfer.request.on_invalid;
 
-  ConvertedBatch converted = ConvertBatch(batch, plan, policy == OnInvalid::kNull);
+  ConvertedBatch converted =
+      ConvertBatch(batch, plan, policy == OnInvalid::kNull, transfer.known_refusals);
   if (!transfer.survey.Confirms(batch, converted.failed))
     throw WrongGuess(WrongGuess::About::kText);
   if (converted.needs_nanos) throw WrongGuess(WrongGuess::About::kNanos);
-  InvalidRows invalid =
-      DescribeInvalid(batch, converted.invalid, plan, schema, policy == OnInvalid::kAbort);
+  InvalidRows invalid = DescribeInvalid(batch, converted.invalid, plan, transfer.source.schema(),
+                                        policy == OnInvalid::kAbort);
+  AddOwnColumns(transfer.plan, batch, converted);
   std::shared_ptr<const Part> part = converted.rows == 0 ? nullptr : load.Encode(converted.columns);
+  converted.columns.clear();
 
   const size_t bytes =
       BytesOf(batch) + invalid.log.capacity() + (part == nullptr ? 0 : part->bytes());
-  return {
-      bytes, [&transfer, &load, &schema, plan, part = std::move(part), invalid = std::move(invalid),
-              batch = std::move(batch), kept = std::move(converted.kept),
-              cut_times = converted.cut_times] mutable {
-        transfer.read += batch.rows + batch.malformed.size();
-        transfer.blank_rows += batch.blank_rows;
-        transfer.cut_times += cut_times;
-        transfer.progress.Advance(batch.rows, batch.source_bytes);
-        transfer.rejects.Add(invalid);
-        if (part == nullptr) return;
-        load.Stage(std::move(part), [&transfer, &schema, plan, batch = std::move(batch),
-                                     kept = std::move(kept)](size_t row, const Refusal& refusal) {
-          transfer.rejects.Add(
-              DescribeRefused(batch, kept.empty() ? row : kept[row], refusal, plan, schema));
-        });
-      }};
+  return {bytes, [&transfer, &load, part = std::move(part), invalid = std::move(invalid),
+                  batch = std::move(batch), converted = std::move(converted)] mutable {
+            transfer.read += batch.rows + batch.malformed.size();
+            transfer.blank_rows += batch.blank_rows;
+            transfer.cut_times += converted.cut_times;
+            transfer.progress.Advance(batch.rows, batch.source_bytes);
+            transfer.rejects.Add(invalid);
+            if (part == nullptr) return;
+            load.Stage(std::move(part),
+                       [&transfer, batch = std::move(batch), converted = std::move(converted)](
+                           size_t row, const Refusal& refusal) {
+                         Refuse(transfer, batch, converted.SourceRow(row), refusal);
+                       });
+          }};
 }
 
 }  // namespace
 
-void Transfer::Run(const Resources& resources, Load& load) {
-  ScanOptions options = {std::vector<bool>(source.schema().size()), resources.batch_bytes};
-  for (const ColumnPlan& column : plan.columns) options.wanted[column.source_index] = true;
-  // A rejected row is recorded whole, with the columns that are not exported.
-  if (request.on_invalid != OnInvalid::kAbort) options.wanted.assign(options.wanted.size(), true);
+void Transfer::StageRows(Load& load) {
   progress.StartPass(Progress::Phase::kLoading);
-  RunPipeline(*source.OpenScan(options), resources,
-              [&](Batch batch) { return Process(*this, load, std::move(batch)); });
+  ScanSource(*this, [&](Batch batch) { return Process(*this, load, std::move(batch)); });
+}
+
+void Transfer::StageKeys(Load& keys) const {
+  if (rejects.rejected() == 0) return;
+  std::vector<ColumnPlan> key_plan = plan.columns;
+  std::erase_if(key_plan, [](const ColumnPlan& column) { return !column.is_key; });
+  ScanSource(*this, [&](const Batch& batch) {
+    const ConvertedBatch converted = ConvertBatch(batch, key_plan, false);
+    if (const auto fault =
+            DescribeInvalid(batch, converted.invalid, key_plan, source.schema(), true).first) {
+      throw Error(Code::kInvalidData,
+                  "{}; without its key, --delete-missing cannot tell which row to keep",
+                  fault->cause())
+          .At(fault->place());
+    }
+    if (converted.rows == 0) return Delivery{0, [] {}};
+    std::shared_ptr<const Part> part = keys.Encode(converted.columns);
+    return Delivery{part->bytes(), [&keys, part] { keys.Stage(part, nullptr); }};
+  });
+}
+
+void Transfer::Reject(const std::map<RowId, Refusal>& refused) {
+  if (refused.empty()) return;
+  ScanSource(*this, [&](Batch scanned) {
+    const auto rows = std::ranges::subrange(refused.lower_bound(scanned.first_id),
+                                            refused.lower_bound(scanned.first_id + scanned.rows));
+    if (rows.empty()) return Delivery{0, [] {}};
+    const size_t bytes = BytesOf(scanned);
+    return Delivery{bytes, [this, rows, batch = std::move(scanned)] {
+                      for (const auto& [id, refusal] : rows)
+                        Refuse(*this, batch, id - batch.first_id, refusal);
+                    }};
+  });
 }
 
 std::unique_ptr<Part> Rehearsal::Encode(std::span<const Column> columns) const {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+
+#include "engine/batch_converter.h"
 #include "engine/pipeline.h"
 #include "engine/plan.h"
 #include "engine/progress.h"
@@ -15,22 +18,32 @@ struct WrongGuess : std::exception {
   explicit WrongGuess(About what) : about(what) {}
 };
 
-/// One pass that takes every row of the source through the plan and stages it.
+/// The passes of one attempt over its source.
 struct Transfer {
   const Source& source;
   const Survey& survey;
   const Plan& plan;
   const ExportRequest& request;
+  const Resources& resources;
   Rejects& rejects;
   Progress& progress;
+  /// To be made NULL.
+  const RefusedValues& known_refusals;
 
   // So far.
   uint64_t read = 0;
   uint64_t blank_rows = 0;
   uint64_t cut_times = 0;
+  /// Values that the server refused and that NULL could replace, which takes another attempt.
+  RefusedValues new_refusals;
 
-  /// The load may report refused rows to this object until it is finished.
-  void Run(const Resources& resources, Load& load);
+  /// Takes every row through the plan and stages it. The load may report refused rows to this
+  /// object until it is finished.
+  void StageRows(Load& load);
+  /// Has the contract of `KeyFeed`. A key that cannot be read ends the run.
+  void StageKeys(Load& keys) const;
+  /// Finds rows that were refused by their ids, and applies the policy to them.
+  void Reject(const std::map<RowId, Refusal>& refused);
 };
 
 /// A load that stores nothing, for a dry run. Given a row that a server refused in an earlier pass,
@@ -41,7 +54,7 @@ class Rehearsal : public Load {
 
   std::unique_ptr<Part> Encode(std::span<const Column> columns) const override;
   void Stage(std::shared_ptr<const Part> part, RefusalHandler on_refusal) override;
-  Receipt Finish() override { return {}; }
+  Receipt Finish(const KeyFeed& /*feed_keys*/) override { return {}; }
   void Commit() override {}
 
  private:

@@ -21,6 +21,12 @@ struct MalformedRecord {
   std::string column;  ///< Where the fault lies, if in one field.
 };
 
+/// Tells a row from all others of its source, in every scan, and grows in source order. It is made
+/// of the numbers of its split, its batch and its row, so no split needs to know of the others.
+using RowId = int64_t;
+/// The ids of one batch differ in these low bits only.
+constexpr int kRowIdBits = 23;
+
 /// Consecutive rows of a source.
 struct Batch {
   /// One for each field of the schema. A column's type is what its file has, which may differ from
@@ -33,6 +39,9 @@ struct Batch {
   uint64_t blank_rows = 0;
   /// This batch's share of the source's size.
   uint64_t source_bytes = 0;
+
+  /// Row `i` has the id `first_id + i`. The pipeline sets it.
+  RowId first_id = 0;
 
   std::string source;
   bool is_text = true;

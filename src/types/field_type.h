@@ -90,6 +90,8 @@ struct Field {
   std::string name;
   FieldType type;
   bool nullable = true;
+  /// It is part of a key, so a target must be able to index it and compare it exactly.
+  bool is_key = false;
 
   bool operator==(const Field&) const = default;
 };

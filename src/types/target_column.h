@@ -19,6 +19,11 @@ struct TargetColumn {
   bool has_default = false;
   /// The target computes it, and takes no value for it.
   bool generated = false;
+  /// For a table of rows on their way to it: a type, with its collation, that stores and compares
+  /// values alike but has no constraints. Empty if `native_type` is one.
+  std::string scratch_type;
+  /// The target gives a value back in a spelling of its own, which only it can compare.
+  bool respells = false;
   /// Optional.
   ValueCheck check;
 };

@@ -72,7 +72,7 @@ class FileLoad : public Load {
   void Stage(std::shared_ptr<const Part> part, RefusalHandler /*on_refusal*/) override {
     writer_->Write(*part);
   }
-  Receipt Finish() override {
+  Receipt Finish(const KeyFeed& /*feed_keys*/) override {
     writer_->Finish();
     return {};
   }
@@ -117,7 +117,7 @@ class FileSink : public Sink {
   std::string Name() const override { return IsStandardOutput(path_) ? "standard output" : path_; }
   std::string LocalPath() const override { return is_stream_ ? "" : path_; }
 
-  std::optional<std::vector<TargetColumn>> Open(const std::string& /*default_table*/) override {
+  std::optional<ExistingTarget> Open(const std::string& /*default_table*/) override {
     if (is_stream_) return std::nullopt;
     const bool exists = fs::exists(path_);
     if (exists && request_.mode == Mode::kAppend) {
@@ -164,6 +164,11 @@ class FileSink : public Sink {
 }  // namespace
 
 std::unique_ptr<Sink> MakeFileSink(const std::string& path, const ExportRequest& request) {
+  if (request.KeepsLastOfKey() || !request.replace_where.empty() || request.verify) {
+    throw Error(
+        Code::kUsage,
+        "upsert, update, --key, --replace-where and --verify need a table, and {} is a file", path);
+  }
   return std::make_unique<FileSink>(path, request);
 }
 

@@ -11,7 +11,8 @@ constexpr std::string_view kFactsQuery = R"(
 SELECT relkind, relhastriggers, relhasrules, relhassubclass, row_security_active(oid)
 FROM pg_class WHERE oid = {0})";
 
-/// The last value is the sequence that the column owns, or whose next value is its default.
+/// The last values are the sequence that the column owns or takes its default from, and any
+/// collation but the default one.
 constexpr std::string_view kColumnsQuery = R"(
 SELECT attname, format_type(atttypid, atttypmod), attnotnull, atthasdef OR attidentity <> '',
        attgenerated <> '', atttypid, atttypmod,
@@ -20,7 +21,8 @@ SELECT attname, format_type(atttypid, atttypmod), attnotnull, atthasdef OR attid
          (SELECT refobjid::regclass::text FROM pg_attrdef d
           JOIN pg_depend ON classid = 'pg_attrdef'::regclass AND objid = d.oid
           WHERE (adrelid, adnum) = (attrelid, attnum)
-            AND pg_get_expr(adbin, adrelid) = format('nextval(%L::regclass)', refobjid::regclass))) END
+            AND pg_get_expr(adbin, adrelid) = format('nextval(%L::regclass)', refobjid::regclass))) END,
+       CASE WHEN attcollation NOT IN (0, 100) THEN ' COLLATE ' || attcollation::regcollation END
 FROM pg_attribute WHERE attrelid = {0} AND attnum > 0 AND NOT attisdropped ORDER BY attnum)";
 
 /// One row for each column of each constraint, and for each unique index of one column.
@@ -49,9 +51,9 @@ WHERE k.contype = 'f' AND k.confrelid IN (TABLE family) AND NOT EXISTS (
   SELECT FROM pg_constraint parent WHERE parent.oid = k.conparentid AND parent.confrelid IN (TABLE family))
 ORDER BY k.oid)";
 
-/// The bits of tgtype are 2 for BEFORE, 4 for INSERT, 8 for DELETE and 16 for UPDATE.
+/// The bits of tgtype are 2 for BEFORE, 4 for INSERT and 8 for DELETE.
 constexpr std::string_view kTriggersQuery = R"(
-SELECT bool_or(tgtype & 6 = 6), bool_or(tgtype & 8 = 8), bool_or(tgtype & 18 = 18)
+SELECT bool_or(tgtype & 6 = 6), bool_or(tgtype & 8 = 8)
 FROM pg_trigger WHERE tgrelid IN (TABLE family) AND NOT tgisinternal AND tgenabled <> 'D')";
 
 constexpr std::string_view kTruncateQuery = R"(
@@ -107,6 +109,11 @@ class Describer {
                              .generated = rows.Flag(row, 4)};
       relation_.wires[column.name] =
           ReadType(rows.Integer(row, 5), static_cast<int>(rows.Integer(row, 6)), column);
+      if (!rows.IsNull(row, 8)) {
+        column.scratch_type =
+            (column.scratch_type.empty() ? column.native_type : column.scratch_type) +
+            rows.Text(row, 8);
+      }
       if (!rows.IsNull(row, 7) && column.type.IsNumber())
         ReadSequence(column.name, rows.Text(row, 7));
       relation_.table.columns.push_back(std::move(column));
@@ -118,12 +125,13 @@ class Describer {
     while (oid >= kFirstUserOid) {
       auto known = types_.find(oid);
       if (known == types_.end()) {
-        known = types_
-                    .emplace(oid, connection_.Query(fmt::format(
-                                      "SELECT typtype, typbasetype, typtypmod, typdefault IS NOT "
-                                      "NULL FROM pg_type WHERE oid = {}",
-                                      oid)))
-                    .first;
+        known =
+            types_
+                .emplace(oid, connection_.Query(fmt::format(
+                                  "SELECT typtype, typbasetype, typtypmod, typdefault IS NOT NULL, "
+                                  "format_type(typbasetype, typtypmod) FROM pg_type WHERE oid = {}",
+                                  oid)))
+                .first;
       }
       const Result& type = known->second;
       if (type.Text(0, 0) != "d")
@@ -131,6 +139,7 @@ class Describer {
       oid = type.Integer(0, 1);
       modifier = std::max(modifier, static_cast<int>(type.Integer(0, 2)));
       column.has_default |= type.Flag(0, 3);
+      column.scratch_type = type.Text(0, 4);
     }
     return DescribeType(oid, modifier, false, column);
   }
@@ -156,7 +165,7 @@ class Describer {
                                                         Sql(kFamily) + Sql(kReferencesQuery));
     if (results[0].Flag(0, 0)) LeaveNullsToServer();
     if (results[0].Flag(0, 1)) relation_.truncate_obstacle = "it has DELETE triggers";
-    relation_.rewrites_rows = results[0].Flag(0, 0) || results[0].Flag(0, 2);
+
     const Result& rows = results[1];
     std::vector<Reference>& references = relation_.table.references;
     for (int row = 0; row < rows.rows(); ++row) {

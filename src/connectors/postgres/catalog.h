@@ -26,8 +26,8 @@ struct Relation {
   std::vector<Sequence> sequences;
   /// The column of each constraint that has just one.
   std::map<std::string, std::string> constrained_columns;
-  /// A trigger may change a row before its constraints are checked.
-  bool rewrites_rows = false;
+  /// The user may keep other writers out.
+  bool can_lock_fully = false;
   /// Why COPY cannot write to it; empty if it can.
   std::string copy_obstacle;
   /// For `overwrite`: why TRUNCATE and COPY FREEZE will not do; empty if they will.

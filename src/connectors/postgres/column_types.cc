@@ -182,6 +182,7 @@ Wire DescribeType(int64_t oid, int modifier, bool is_enum, TargetColumn& column)
   }
   column.type = FieldType::Of(oid == kJson || oid == kJsonb ? Kind::kJson : Kind::kString);
   column.check = CheckNoNul;
+  column.respells = oid != kText && oid != kVarchar && oid != kJson && !is_enum;
   switch (oid) {
     case kVarchar:
     case kBpchar:

@@ -38,9 +38,20 @@ std::string Explain(const Result& result) {
 Error Describe(const Result& result) {
   constexpr std::string_view kLockNotAvailable = "55P03";
   const bool waited = FieldOf(result, PG_DIAG_SQLSTATE) == kLockNotAvailable;
-  return Error(Code::kDatabase, "PostgreSQL: {}", Explain(result))
+  // Class 40 is deadlocks and serialization failures.
+  const bool is_passing = waited || FieldOf(result, PG_DIAG_SQLSTATE).starts_with("40");
+  return Error(is_passing ? Code::kUnavailable : Code::kDatabase, "PostgreSQL: {}", Explain(result))
       .Hint(waited ? "another session is using the table; try again, or raise --lock-timeout"
                    : OneLine(FieldOf(result, PG_DIAG_MESSAGE_HINT)));
+}
+
+/// Whether a failure to connect may end by itself. libpq gives no code for one, but a server that
+/// answered and said no is the only one to have told its severity.
+bool IsPassing(const PGconn* failed) {
+  const std::string_view message = PQerrorMessage(failed);
+  if (PQconnectionNeedsPassword(failed) != 0 || message.contains("certificate")) return false;
+  return !message.contains("FATAL") || message.contains("the database system is") ||
+         message.contains("too many") || message.contains("connection slots");
 }
 
 PGconn* Connect(Address address) {
@@ -114,8 +125,8 @@ PGconn* Connection::Ready() {
     handle_ = connecting_.get();
     if (PQstatus(handle_.get()) != CONNECTION_OK) {
       const bool needs_password = PQconnectionNeedsPassword(handle_.get()) != 0;
-      throw Error(Code::kIo, "cannot connect to {}: {}", name_,
-                  OneLine(PQerrorMessage(handle_.get())))
+      throw Error(IsPassing(handle_.get()) ? Code::kUnavailable : Code::kDatabase,
+                  "cannot connect to {}: {}", name_, OneLine(PQerrorMessage(handle_.get())))
           .Hint(needs_password ? "give the password with --password-file, PGPASSWORD, ~/.pgpass or "
                                  "${env:NAME} in the URL"
                                : "");
@@ -135,7 +146,7 @@ void Connection::CheckStop() {
 }
 
 Error Connection::Lost() const {
-  return {Code::kIo, "lost the connection to {}: {}", name_,
+  return {Code::kUnavailable, "lost the connection to {}: {}", name_,
           OneLine(PQerrorMessage(handle_.get()))};
 }
 
@@ -152,13 +163,18 @@ void Connection::Flush() {
   }
 }
 
-std::vector<Result> Connection::ReadResults() {
+std::vector<Result> Connection::ReadResults(const std::function<void(const Result&)>& read_chunk) {
   Flush();
   std::vector<Result> results;
   while (true) {
     while (PQisBusy(handle_.get()) != 0) Wait(POLLIN);
     const Result result(PQgetResult(handle_.get()));
     if (result.get() == nullptr) break;
+    if (PQresultStatus(result.get()) == PGRES_TUPLES_CHUNK) {
+      CheckStop();
+      read_chunk(result);
+      continue;
+    }
     results.push_back(result);
     if (PQresultStatus(result.get()) == PGRES_COPY_IN) break;
     if (PQresultStatus(result.get()) != PGRES_FATAL_ERROR) continue;
@@ -173,6 +189,13 @@ std::vector<Result> Connection::ReadResults() {
 std::vector<Result> Connection::Run(const std::string& sql) {
   if (PQsendQuery(Ready(), sql.c_str()) == 0) throw Lost();
   return ReadResults();
+}
+
+void Connection::Stream(const std::string& sql, const std::function<void(const Result&)>& read) {
+  constexpr int kRowsAtOnce = 256;
+  if (PQsendQuery(Ready(), sql.c_str()) == 0) throw Lost();
+  PQsetChunkedRowsMode(handle_.get(), kRowsAtOnce);
+  ReadResults(read);
 }
 
 void Connection::SendCopyData(std::string_view bytes) {

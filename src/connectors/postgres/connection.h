@@ -3,6 +3,7 @@
 #include <libpq-fe.h>
 
 #include <chrono>
+#include <functional>
 #include <future>
 #include <memory>
 #include <string>
@@ -48,7 +49,8 @@ class ServerError : public Error {
 };
 
 /// One session, used by one thread at a time. A wait ends with `Code::kCancelled` on a stop
-/// request, and a lost connection is `Code::kIo`. Closing it rolls back what is not committed.
+/// request, and a lost connection is `Code::kUnavailable`. Closing it rolls back what is not
+/// committed.
 class Connection {
  public:
   /// Connects in the background; the first use waits for that.
@@ -62,6 +64,9 @@ class Connection {
   std::vector<Result> Run(const std::string& sql);
   /// The result of the last statement.
   Result Query(const std::string& sql) { return Run(sql).back(); }
+
+  /// Runs a query, and gives its rows to `read` a few at a time.
+  void Stream(const std::string& sql, const std::function<void(const Result&)>& read);
 
   void SendCopyData(std::string_view bytes);
   /// Returns the rows stored.
@@ -77,7 +82,7 @@ class Connection {
   void CheckStop();
   void Wait(int events);
   void Flush();
-  std::vector<Result> ReadResults();
+  std::vector<Result> ReadResults(const std::function<void(const Result&)>& read_chunk = nullptr);
   Error Lost() const;
 
   std::string name_;

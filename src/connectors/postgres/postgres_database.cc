@@ -1,32 +1,23 @@
 #include "connectors/postgres/postgres_database.h"
 
-#include <algorithm>
+#include <list>
 
 #include "base/strings.h"
 #include "connectors/postgres/catalog.h"
 #include "connectors/postgres/commit.h"
 #include "connectors/postgres/parallel_copy.h"
+#include "connectors/postgres/refiner.h"
 #include "connectors/postgres/stage_table.h"
 
 namespace wharf::postgres {
 namespace {
 
-using Shape = Recipe::Shape;
-
-/// Below this, more connections cost more than they save.
-constexpr uint64_t kParallelFromBytes = 8 * kMiB;
-constexpr size_t kMostConnections = 4;
-constexpr std::string_view kRelay = "_wharf_relay";
-constexpr std::string_view kForeignKeyViolation = "23503";
-
-/// Moves a sequence past the values in its column, and never back.
-std::string AdvanceSequence(const Sequence& sequence, const std::string& table) {
-  return fmt::format(
-      "SELECT setval(seqrelid, greatest(least(loaded, seqmax), seqmin)::bigint) FROM pg_sequence, "
-      "{0}, (SELECT min({1}) AS low, max({1}) AS high FROM {2}) AS t, LATERAL (SELECT CASE WHEN "
-      "seqincrement > 0 THEN high ELSE low END AS loaded) AS l WHERE seqrelid = {3}::regclass AND "
-      "(loaded = last_value OR (loaded > last_value) = (seqincrement > 0))",
-      sequence.sql_name, SqlName(sequence.column), table, Literal(sequence.sql_name));
+/// The lock that a run holds from the start. One that will later keep writers out takes a mode that
+/// conflicts with itself, so that two such runs take turns instead of deadlocking.
+std::string_view FirstLock(const ExportRequest& request, bool can_lock_fully) {
+  if (request.mode == Mode::kOverwrite || request.mode == Mode::kRecreate) return "EXCLUSIVE";
+  const bool upgrades = request.MatchesByKey() || request.verify || request.add_columns;
+  return upgrades && can_lock_fully ? "SHARE UPDATE EXCLUSIVE" : "ROW EXCLUSIVE";
 }
 
 class PostgresDatabase : public Database {
@@ -42,7 +33,7 @@ class PostgresDatabase : public Database {
     try {
       Connection cleaner(address_);
       cleaner.OutlastStop(std::chrono::seconds(5));
-      cleaner.Run("SET LOCAL lock_timeout = '5s'; DROP TABLE IF EXISTS " + copy_.table);
+      cleaner.Run("SET LOCAL lock_timeout = '5s'; DROP TABLE IF EXISTS " + route_.copy.table);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next run drops it.
     }
   }
@@ -69,56 +60,96 @@ class PostgresDatabase : public Database {
     }
     if (found.rows() == 0) return std::nullopt;
     const std::string sql_name = found.Text(0, 0);
+    const bool can_lock_fully = found.Flag(0, 2);
     std::string lock;
-    if (!request_.dry_run && found.Flag(0, 1)) {
-      lock = fmt::format("LOCK TABLE {} IN {} MODE;", sql_name,
-                         request_.mode == Mode::kAppend ? "ROW EXCLUSIVE" : "EXCLUSIVE");
+    if (!request_.dry_run && (found.Flag(0, 1) || can_lock_fully)) {
+      lock =
+          fmt::format("LOCK TABLE {} IN {} MODE;", sql_name, FirstLock(request_, can_lock_fully));
     }
-    return relation_.emplace(DescribeRelation(*connection_, lock, sql_name, request_.mode)).table;
+    Relation& relation =
+        relation_.emplace(DescribeRelation(*connection_, lock, sql_name, request_.mode));
+    relation.can_lock_fully = can_lock_fully;
+    return relation.table;
   }
-
-  std::string RowsDiffer(std::span<const std::string> columns, std::string_view a,
-                         std::string_view b) const override {
-    return fmt::format("NOT record_image_eq(ROW({}), ROW({}))", SqlNames(columns, a),
-                       SqlNames(columns, b));
-  }
-
-  std::string_view IdentityOverride() const override { return " OVERRIDING SYSTEM VALUE"; }
 
   void Refine(Recipe& recipe, const LoadSpec& spec) override {
-    copy_ = {.table = recipe.destination, .columns = NamesOf(spec.columns)};
-    if (relation_ && recipe.shape != Shape::kCreate) {
-      RefineForExisting(*relation_, recipe);
-    } else {
-      RefineForNew(recipe, spec);
-    }
-    if (recipe.isolates) recipe.before.emplace_back("SET CONSTRAINTS ALL IMMEDIATE");
-    recipe.name +=
-        fmt::format(", {} COPY{}{}", copy_.IsBinary() ? "binary" : "text",
-                    copy_.freeze ? " FREEZE" : "", recipe.isolates ? " under savepoints" : "");
-    if (connections_ > 1) recipe.name += fmt::format(" on {} connections, rename", connections_);
-    recipe.bulk_statement = copy_.Statement();
-    if (connections_ > 1) recipe.bulk_statement = create_stage_ + "; " + recipe.bulk_statement;
-    if (!copy_.relay.empty()) recipe.bulk_statement += "; " + copy_.relay;
+    Refiner refiner = {*this, *connection_, request_, name_, relation_, spec, recipe};
+    refiner.Refine();
+    route_ = std::move(refiner.route);
+  }
+
+  std::string ScratchName(std::string_view name) const override {
+    return "pg_temp." + SqlName(name);
+  }
+
+  /// A hash join needs no index, only statistics. Ranges of row ids do need one.
+  std::string IndexScratch(const std::string& name,
+                           std::span<const std::string> columns) const override {
+    const std::string analyze = fmt::format("ANALYZE {} ({})", name, SqlNames(columns));
+    return columns.front() == kRowIdColumn
+               ? fmt::format("CREATE INDEX ON {} ({}); {}", name, SqlNames(columns), analyze)
+               : analyze;
+  }
+
+  std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a,
+                         std::string_view b) const override {
+    const auto row = [&](std::string_view prefix) {
+      std::vector<std::string> values;
+      for (const TargetColumn& column : columns) {
+        values.push_back(fmt::format("{}{}{}{}", prefix, SqlName(column.name),
+                                     column.scratch_type.empty() ? "" : "::", column.scratch_type));
+      }
+      return Join(values, ", ");
+    };
+    return fmt::format("NOT record_image_eq(ROW({}), ROW({}))", row(a), row(b));
   }
 
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& /*recipe*/,
                                          const LoadSpec& /*spec*/) override {
-    if (connections_ == 1) return std::make_unique<CopyWriter>(*connection_, copy_);
+    if (route_.connections == 1) return std::make_unique<CopyWriter>(*connection_, route_.copy);
     has_stage_ = true;
-    return OpenParallelCopy(address_, connections_, create_stage_, copy_);
+    return OpenParallelCopy(address_, route_.connections, route_.create_stage, route_.copy);
   }
 
-  std::optional<std::string> Execute(const std::string& sql) override {
+  std::unique_ptr<BulkWriter> OpenScratchWriter(const ScratchTable& table) override {
+    const bool keeps_types = relation_ && request_.mode != Mode::kRecreate;
+    scratch_copies_.push_back({table.name, NamesOf(table.columns),
+                               WiresOf(table.columns, keeps_types ? &*relation_ : nullptr)});
+    return std::make_unique<CopyWriter>(*connection_, scratch_copies_.back());
+  }
+
+  uint64_t Execute(const std::string& sql) override {
     try {
-      const Result result = connection_->Query(sql);
-      return result.rows() == 0 ? std::nullopt : std::optional(result.Text(0, 0));
+      return connection_->Query(sql).Affected();
     } catch (const ServerError& error) {
-      // A merge cannot say which row broke a constraint, but a careful one can.
-      if (merges_unchecked_ && error.Field(PG_DIAG_SQLSTATE) != kForeignKeyViolation)
-        ThrowIfRowRefused(error, copy_);
+      ThrowIfRowRefused(error, route_.copy);
       throw;
     }
+  }
+
+  void Read(const std::string& sql, const RowReader& read) override {
+    if (!std::exchange(reads_standard_text_, true)) {
+      connection_->Run(
+          "SELECT set_config('DateStyle', 'ISO', true), set_config('extra_float_digits', '3', "
+          "true), set_config('bytea_output', 'hex', true)");
+    }
+    std::vector<std::optional<std::string_view>> values;
+    connection_->Stream(sql, [&](const Result& rows) {
+      values.resize(PQnfields(rows.get()));
+      for (int row = 0; row < rows.rows(); ++row) {
+        for (int i = 0; std::cmp_less(i, values.size()); ++i) {
+          values[i] = rows.IsNull(row, i)
+                          ? std::nullopt
+                          : std::optional<std::string_view>(PQgetvalue(rows.get(), row, i));
+        }
+        read(values);
+      }
+    });
+  }
+
+  void Savepoint(SavepointStep step) override {
+    if (step != SavepointStep::kKeep) return Database::Savepoint(step);
+    connection_->Run("RELEASE SAVEPOINT wharf; SAVEPOINT wharf");
   }
 
   void Commit() override {
@@ -126,19 +157,20 @@ class PostgresDatabase : public Database {
       CommitSurely(*connection_, address_);
     } catch (const ServerError& error) {
       // A deferred constraint.
-      ThrowIfRowRefused(error, copy_);
+      ThrowIfRowRefused(error, route_.copy);
       throw;
     }
     has_stage_ = false;
   }
 
  private:
-  /// The table by its exact name, else as SQL would fold it: its full name, and if it can be
-  /// locked.
+  /// The table by its exact name, else as SQL would fold it: its full name, and whether the user
+  /// may lock it against changes to its definition, and against writers.
   std::string FindQuery() const {
     return fmt::format(
-        "SELECT format('%s.%I', relnamespace::regnamespace, relname), relkind IN ('r', 'p', 'v') "
-        "AND has_table_privilege(oid, 'INSERT') "
+        "SELECT format('%s.%I', relnamespace::regnamespace, relname), "
+        "relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'INSERT'), "
+        "relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'UPDATE, DELETE, TRUNCATE') "
         "FROM pg_class WHERE oid = coalesce(to_regclass({}), to_regclass({}))",
         Literal(SqlNameOf(name_)), Literal(LowerAscii(SqlNameOf(name_))));
   }
@@ -146,9 +178,9 @@ class PostgresDatabase : public Database {
   /// Clears what dead runs left, opens the transaction, and looks for the table.
   Result Begin() {
     const std::string begin = fmt::format(
-        "BEGIN ISOLATION LEVEL READ COMMITTED{}; SET LOCAL lock_timeout = {}; SET LOCAL "
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {}; SET LOCAL "
         "idle_in_transaction_session_timeout = 0; {}",
-        request_.dry_run ? " READ ONLY" : "", request_.lock_timeout.count(), FindQuery());
+        request_.lock_timeout.count(), FindQuery());
     if (request_.dry_run) return connection_->Query(begin);
     const std::vector<Result> results =
         connection_->Run(fmt::format("{}; {}", begin, kStagesQuery));
@@ -158,111 +190,14 @@ class PostgresDatabase : public Database {
     return connection_->Query(begin);
   }
 
-  void RefineForNew(Recipe& recipe, const LoadSpec& spec) {
-    for (const TargetColumn& column : spec.columns) copy_.wires.push_back(WireOfNewColumn(column));
-    if (relation_) recipe.locks = {"ACCESS EXCLUSIVE on the old table: readers and writers wait"};
-    // An older snapshot would find a replaced table empty, were its rows not frozen.
-    copy_.freeze = !recipe.isolates;
-    recipe.reason = "one transaction creates and fills it";
-    const bool worth_it = !relation_ && !spec.careful && spec.threads > 1 &&
-                          spec.source_bytes.value_or(0) >= kParallelFromBytes;
-    if (!worth_it || IsStagingObservable(*connection_) ||
-        !AwaitOpenSnapshots(*connection_, std::chrono::milliseconds(50)))
-      return;
-
-    const std::string stage = NewStageName();
-    connections_ = std::min(spec.threads, kMostConnections);
-    copy_.freeze = false;
-    copy_.table = SqlNameOf({name_.schema, stage});
-    // Created under its own name, so that its constraints are named after it.
-    create_stage_ = fmt::format("{}; ALTER TABLE {} RENAME TO {}", recipe.before.front(),
-                                recipe.destination, stage);
-    recipe.before = {ClaimStage(stage)};
-    recipe.after = {{fmt::format("ALTER TABLE {} RENAME TO {}", copy_.table, SqlName(name_.name))}};
-    recipe.reason = "no one sees a new table until it has its name";
-  }
-
-  void RefineForExisting(const Relation& relation, Recipe& recipe) {
-    const std::string& table = relation.table.sql_name;
-    for (const std::string& column : copy_.columns)
-      copy_.wires.push_back(relation.wires.at(column));
-    copy_.constrained_columns = relation.constrained_columns;
-    recipe.locks = {recipe.shape == Shape::kAppend
-                        ? "ROW EXCLUSIVE: neither readers nor writers wait"
-                        : "EXCLUSIVE: writers wait, readers do not"};
-    if (recipe.shape == Shape::kAppend)
-      recipe.reason = "the rows commit together, so they take one connection";
-    if (recipe.shape == Shape::kReplace) TruncateIfSafe(relation, recipe);
-    if (recipe.shape == Shape::kMerge) RefineMerge(relation, recipe);
-    // Rows that a policy hides from a guard could still be hit by a cascade; this makes it an
-    // error.
-    for (auto* steps : {&recipe.guards, &recipe.after}) {
-      for (Recipe::Step& step : *steps) {
-        if (!step.objection.empty()) step.sql = "SET LOCAL row_security = off; " + step.sql;
-      }
-    }
-    if (recipe.shape != Shape::kMerge && !relation.copy_obstacle.empty()) {
-      const std::string columns = SqlNames(copy_.columns);
-      recipe.before.push_back(fmt::format(
-          "CREATE TEMPORARY TABLE {} AS SELECT {} FROM {} WITH NO DATA", kRelay, columns, table));
-      recipe.reason = "rows pass through a temporary table, because " + relation.copy_obstacle;
-      copy_.table = kRelay;
-      copy_.relay = fmt::format("INSERT INTO {0} ({1}){2} SELECT {1} FROM {3}; TRUNCATE {3}", table,
-                                columns, IdentityOverride(), kRelay);
-    }
-    for (const Sequence& sequence : relation.sequences) {
-      if (!std::ranges::contains(copy_.columns, sequence.column)) continue;
-      if (sequence.can_advance) {
-        recipe.after.push_back({AdvanceSequence(sequence, table)});
-      } else {
-        recipe.notes.push_back(fmt::format(
-            "the user may not move the sequence {} past the loaded values", sequence.sql_name));
-      }
-    }
-  }
-
-  /// A careful merge gives its stage the table's constraints, other than foreign keys, so that a
-  /// row which breaks one is refused as it arrives.
-  void RefineMerge(const Relation& relation, Recipe& recipe) {
-    recipe.after.insert(recipe.after.begin(), {"ANALYZE " + recipe.destination});
-    if (relation.rewrites_rows) return;
-    merges_unchecked_ = !recipe.isolates;
-    if (merges_unchecked_) return;
-    std::string& create = recipe.before.front();
-    create =
-        fmt::format("CREATE TEMPORARY TABLE {} (LIKE {} INCLUDING CONSTRAINTS INCLUDING INDEXES)",
-                    recipe.destination, relation.table.sql_name);
-    for (const TargetColumn& column : relation.table.columns) {
-      if (std::ranges::contains(copy_.columns, column.name)) continue;
-      create += fmt::format("; ALTER TABLE {} DROP {}", recipe.destination, SqlName(column.name));
-    }
-  }
-
-  /// TRUNCATE shows older snapshots an empty table unless the new rows are frozen, and rows cannot
-  /// be frozen under a savepoint.
-  void TruncateIfSafe(const Relation& relation, Recipe& recipe) {
-    const std::string obstacle =
-        recipe.isolates ? "the server refused a row" : relation.truncate_obstacle;
-    if (!obstacle.empty()) {
-      recipe.reason = "it cannot be truncated, because " + obstacle;
-      return;
-    }
-    recipe.name = "truncate";
-    recipe.reason = "nothing depends on its old rows";
-    recipe.before = {"TRUNCATE " + relation.table.sql_name};
-    recipe.locks = {"ACCESS EXCLUSIVE: readers and writers wait"};
-    copy_.freeze = true;
-  }
-
   Address address_;
   const ExportRequest& request_;
   std::unique_ptr<Connection> connection_;
   TableName name_;
   std::optional<Relation> relation_;
-  CopyPlan copy_;
-  size_t connections_ = 1;
-  std::string create_stage_;
-  bool merges_unchecked_ = false;
+  Route route_;
+  std::list<CopyPlan> scratch_copies_;
+  bool reads_standard_text_ = false;
   bool has_stage_ = false;  ///< One may exist that has not been published.
 };
 

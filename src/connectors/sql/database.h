@@ -2,43 +2,18 @@
 
 // What a SQL dialect supplies to the shared load strategy.
 
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "connectors/sql/recipe.h"
 #include "connectors/sql/table.h"
 #include "engine/sink.h"
 
 namespace wharf {
-
-/// The steps of one load, all in one transaction.
-struct Recipe {
-  enum class Shape : uint8_t { kCreate, kAppend, kReplace, kMerge };
-
-  struct Step {
-    std::string sql;
-    /// If set, `sql` is a query, and a row from it fails the run with this message.
-    std::string objection;
-  };
-
-  Shape shape = Shape::kAppend;
-  std::string name;
-  std::string reason;
-  std::vector<std::string> locks;
-  std::vector<std::string> notes;
-
-  std::vector<Step> guards;
-  std::vector<std::string> before;
-  /// The table that takes the rows, as SQL.
-  std::string destination;
-  /// How the rows get there, for the user to read.
-  std::string bulk_statement;
-  std::vector<Step> after;
-
-  /// Rows go in under savepoints, so that one which the server refuses can be left out.
-  bool isolates = false;
-};
 
 /// The fastest way in which a dialect takes rows.
 class BulkWriter {
@@ -56,7 +31,26 @@ class BulkWriter {
   virtual uint64_t Flush() = 0;
 };
 
+/// A table that only this load sees, and that ends with its connection. It has no constraints.
+struct ScratchTable {
+  /// As SQL.
+  std::string name;
+  std::vector<TargetColumn> columns;
+};
+
+enum class SavepointStep : uint8_t {
+  kSet,
+  kKeep,  ///< Keeps what was done since the savepoint, and sets it anew.
+  kUndo,  ///< Rolls back to it; it stays.
+};
+
+/// A row of a query: each value in a text that `Convert` reads as the very value stored.
+using RowReader = std::function<void(std::span<const std::optional<std::string_view>>)>;
+
 /// One connection and its dialect, for one load. Destroying it before `Commit` rolls back.
+///
+/// The shared SQL quotes names with double quotes, and uses window functions and row values.
+/// A lost connection, a deadlock and a lock timeout are `Code::kUnavailable`.
 class Database {
  public:
   virtual ~Database() = default;
@@ -65,26 +59,54 @@ class Database {
   virtual std::string Name() const = 0;
   virtual std::string LocalPath() const { return ""; }
 
+  // Planning.
+
   /// Begins the transaction, and keeps others from changing the table's definition or creating it.
   virtual std::optional<Table> OpenTable(const TableName& name) = 0;
   virtual std::string SqlNameOf(const TableName& name) const = 0;
   virtual TargetColumn NewColumn(const Field& field) const = 0;
-
-  /// A condition that holds when the `columns` of `a` and `b` are not identical, byte for byte.
-  virtual std::string RowsDiffer(std::span<const std::string> columns, std::string_view a,
-                                 std::string_view b) const = 0;
-  /// What must follow the columns of an INSERT for it to keep given values of identity columns.
-  virtual std::string_view IdentityOverride() const { return ""; }
-
-  /// Completes a plain recipe, with any faster steps that keep the guarantees.
+  /// Completes a plain recipe, and changes what its server needs done otherwise or can do faster.
   virtual void Refine(Recipe& recipe, const LoadSpec& spec) = 0;
-  /// For the recipe that was last refined, once its `before` has run.
-  virtual std::unique_ptr<BulkWriter> OpenWriter(const Recipe& recipe, const LoadSpec& spec) = 0;
 
-  /// Runs one or more statements. Returns the first value of the last one's first row, if any.
-  virtual std::optional<std::string> Execute(const std::string& sql) = 0;
+  // SQL text.
+
+  /// The CREATE TABLE of a new table, with the spec's key as its primary key.
+  virtual std::string Definition(const std::string& sql_name, const LoadSpec& spec) const;
+  virtual std::string AddColumn(const std::string& sql_name, const TargetColumn& column) const;
+  virtual std::string ScratchName(std::string_view name) const { return SqlName(name); }
+  /// These run before anything else of the load.
+  virtual std::string CreateScratch(const ScratchTable& table) const;
+  /// Readies a filled scratch table for look-ups by `columns`. May be empty.
+  virtual std::string IndexScratch(const std::string& name,
+                                   std::span<const std::string> columns) const = 0;
+  /// A condition, never NULL, that holds unless the `columns` after the prefixes `a` and `b` are
+  /// identical, byte for byte.
+  virtual std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a,
+                                 std::string_view b) const = 0;
+  /// Sets the `columns` of `table`, as "t", to those of the row of `scratch`, as "s", for which
+  /// `condition` holds. That pairs their keys, and may narrow down "s".
+  virtual std::string UpdateFrom(const std::string& table, const std::string& scratch,
+                                 std::span<const std::string> columns, const std::string& condition,
+                                 const Merge& merge) const;
+
+  // Running.
+
+  /// For the recipe that was last refined, once its `before` has run. Not used with a merge.
+  virtual std::unique_ptr<BulkWriter> OpenWriter(const Recipe& recipe, const LoadSpec& spec) = 0;
+  virtual std::unique_ptr<BulkWriter> OpenScratchWriter(const ScratchTable& table) = 0;
+
+  /// Runs a statement, and returns the rows that it inserted, matched or deleted. Throws
+  /// `RowRefused` if it fails, or bends a value, because of what some row holds.
+  virtual uint64_t Execute(const std::string& sql) = 0;
+  /// Streams the rows of a query. `read` must not use this connection.
+  virtual void Read(const std::string& sql, const RowReader& read) = 0;
+  /// Keeping may throw `RowRefused` for a constraint that was deferred.
+  virtual void Savepoint(SavepointStep step);
   /// Has the contract of `Load::Commit`.
   virtual void Commit() = 0;
+
+  /// The first value of each row of a query, which is a whole number or NULL. NULLs are left out.
+  std::vector<int64_t> ReadIntegers(const std::string& sql);
 };
 
 }  // namespace wharf

@@ -2,128 +2,103 @@
 
 #include <algorithm>
 
-#include "base/strings.h"
-
 namespace wharf {
 namespace {
 
 using Names = std::vector<std::string>;
-
-constexpr std::string_view kStage = "_wharf_rows";
+using Shape = Recipe::Shape;
 
 bool ContainsAll(const Names& names, const Names& wanted) {
-  return std::ranges::all_of(
-      wanted, [&](const std::string& name) { return std::ranges::contains(names, name); });
+  return !wanted.empty() && std::ranges::all_of(wanted, [&](const std::string& name) {
+    return std::ranges::contains(names, name);
+  });
 }
 
-std::string Equal(const Names& left, std::string_view a, const Names& right, std::string_view b) {
-  return fmt::format("({}) = ({})", SqlNames(left, a), SqlNames(right, b));
-}
-
-Recipe Create(const std::string& sql_name, bool replaces, const LoadSpec& spec) {
-  Names definitions;
-  for (const TargetColumn& column : spec.columns) {
-    definitions.push_back(fmt::format("{} {}{}", SqlName(column.name), column.native_type,
-                                      column.nullable ? "" : " NOT NULL"));
-  }
-  Recipe recipe = {
-      .shape = Recipe::Shape::kCreate, .name = "create the table", .destination = sql_name};
-  if (replaces) recipe.before.push_back("DROP TABLE " + sql_name);
-  recipe.before.push_back(fmt::format("CREATE TABLE {} ({})", sql_name, Join(definitions, ", ")));
-  return recipe;
-}
-
-/// Finds a row of another table that a cascade would change if the target's rows `t` for which
-/// `going` holds were removed. The server itself refuses for a foreign key that does not cascade.
-Recipe::Step Guard(const Table& table, const Reference& reference, const std::string& going) {
-  return {fmt::format("SELECT 1 FROM {} AS c JOIN {} AS t ON {} WHERE {} LIMIT 1",
-                      reference.from_table, table.sql_name,
-                      Equal(reference.columns, "c.", reference.referenced_columns, "t."), going),
-          fmt::format("overwriting would remove or change a row that {} refers to",
-                      reference.from_table)};
-}
-
-/// The columns by which old and new rows can be paired; empty if the source lacks them.
-Names MergeKey(const Table& table, const Names& loaded) {
-  if (!table.primary_key.empty() && ContainsAll(loaded, table.primary_key))
-    return table.primary_key;
+/// The columns by which an overwrite can pair old and new rows; empty if the source lacks them.
+Names OverwriteKey(const Table& table, const LoadSpec& spec) {
+  if (!spec.key.empty()) return spec.key;
+  const Names loaded = NamesOf(spec.columns);
+  if (ContainsAll(loaded, table.primary_key)) return table.primary_key;
   for (const Reference& reference : table.references) {
     if (ContainsAll(loaded, reference.referenced_columns)) return reference.referenced_columns;
   }
   return {};
 }
 
-/// Overwrites a table that others refer to, without deleting the rows that stay.
-Recipe Merge(const Database& database, const Table& table, const Names& loaded, const Names& key) {
-  const std::string& target = table.sql_name;
-  const std::string columns = SqlNames(loaded);
-  // A key that is equal but spelled differently, as under a collation that ignores case, is new.
-  const auto identical = [&](const Names& names) {
-    return fmt::format("{} AND NOT ({})", Equal(names, "t.", names, "s."),
-                       database.RowsDiffer(names, "t.", "s."));
-  };
-  const std::string same_key = identical(key);
-  const auto unmatched = [&](const std::string& match) {
-    return fmt::format("NOT EXISTS (SELECT 1 FROM {} AS s WHERE {})", kStage, match);
-  };
-  Recipe recipe = {.shape = Recipe::Shape::kMerge,
-                   .name = "merge by key",
-                   .reason = "other tables refer to its rows",
-                   .destination = std::string(kStage)};
-  recipe.before = {fmt::format("CREATE TEMPORARY TABLE {} AS SELECT {} FROM {} LIMIT 0", kStage,
-                               columns, target),
-                   fmt::format("CREATE UNIQUE INDEX {0}_key ON {0} ({1})", kStage, SqlNames(key))};
+/// Why the rows cannot go straight into an existing table; empty if they can.
+std::string_view ReasonToMerge(const Table& table, const ExportRequest& request,
+                               const LoadSpec& spec) {
+  if (request.MatchesByKey()) return "only rows that differ are written";
+  if (request.mode == Mode::kOverwrite && table.IsReferencedByOthers())
+    return "other tables refer to its rows";
+  if (!request.replace_where.empty()) return "the server checks the rows against --replace-where";
+  if (request.KeepsLastOfKey()) return "only the last row of each key is written";
+  if (spec.careful && table.RefersToItself())
+    return "its rows refer to each other, and the server refused one";
+  return "";
+}
 
-  std::vector<Recipe::Step> removal;
-  for (const Reference& reference : table.references) {
-    if (!reference.cascades) continue;
-    Names kept = key;
-    std::ranges::copy_if(
-        reference.referenced_columns, std::back_inserter(kept), [&](const std::string& name) {
-          return std::ranges::contains(loaded, name) && !std::ranges::contains(key, name);
-        });
-    (reference.is_own ? removal : recipe.after)
-        .push_back(Guard(table, reference, unmatched(identical(kept))));
+Merge MergeInto(const Table& table, const ExportRequest& request, const LoadSpec& spec) {
+  Merge merge = {
+      .matches = request.MatchesByKey(),
+      .inserts = request.mode != Mode::kUpdate,
+      .removal = request.delete_missing ? Merge::Removal::kUnmatched : Merge::Removal::kNone,
+      .key = spec.key,
+      .last_wins = request.KeepsLastOfKey(),
+      .refers_to_itself = table.RefersToItself()};
+  if (request.mode == Mode::kOverwrite) {
+    if (table.IsReferencedByOthers()) merge.key = OverwriteKey(table, spec);
+    merge.matches = table.IsReferencedByOthers() && !merge.key.empty();
+    merge.removal = merge.matches ? Merge::Removal::kUnmatched : Merge::Removal::kAll;
+    // The server itself refuses to break a foreign key that does not cascade.
+    const bool own_rows_stay = merge.matches || !request.replace_where.empty();
+    std::ranges::copy_if(table.references, std::back_inserter(merge.guarded),
+                         [&](const Reference& reference) {
+                           return reference.cascades && (own_rows_stay || !reference.is_own);
+                         });
   }
-  removal.push_back({fmt::format("DELETE FROM {} AS t WHERE {}", target, unmatched(same_key))});
+  merge.key_is_unique = ContainsAll(merge.key, table.primary_key);
+  return merge;
+}
 
-  std::vector<Recipe::Step> changes;
-  Names others = loaded;
-  std::erase_if(others, [&](const std::string& name) { return std::ranges::contains(key, name); });
-  if (!others.empty()) {
-    Names assignments;
-    for (const std::string& name : others)
-      assignments.push_back(fmt::format("{0} = s.{0}", SqlName(name)));
-    changes.push_back({fmt::format("UPDATE {} AS t SET {} FROM {} AS s WHERE {} AND {}", target,
-                                   Join(assignments, ", "), kStage, same_key,
-                                   database.RowsDiffer(others, "t.", "s."))});
+Recipe Create(const Database& database, const std::string& sql_name, bool replaces,
+              const ExportRequest& request, const LoadSpec& spec) {
+  if (request.MatchesByKey() && spec.key.empty()) {
+    throw Error(Code::kUsage, "the table does not exist, so it has no key to match rows by")
+        .Hint("name the columns with --key");
   }
-  changes.push_back(
-      {fmt::format("INSERT INTO {0} ({1}){2} SELECT {1} FROM {3} AS s WHERE NOT EXISTS (SELECT 1 "
-                   "FROM {0} AS t WHERE {4})",
-                   target, columns, database.IdentityOverride(), kStage, same_key)});
-
-  // Removing first frees unique values for the new rows. But where rows refer to each other, a new
-  // row must exist before an old one can point at it, and that before its former parent can go.
-  if (table.RefersToItself()) {
-    std::ranges::reverse(changes);
-    std::swap(changes, removal);
+  Recipe recipe = {.shape = Shape::kCreate, .destination = sql_name, .name = "create the table"};
+  if (replaces) recipe.before.push_back("DROP TABLE " + sql_name);
+  recipe.before.push_back(database.Definition(sql_name, spec));
+  // The primary key finds a repeated key by itself, so that case can wait for a careful attempt.
+  const bool sorts_keys_out = !spec.key.empty() && (spec.careful || request.dry_run);
+  if (sorts_keys_out || !spec.bookkeeping.empty() || !request.replace_where.empty()) {
+    recipe.merge = {.matches = request.MatchesByKey(),
+                    .key = spec.key,
+                    .key_is_unique = true,
+                    .last_wins = true};
   }
-  recipe.after.append_range(removal);
-  recipe.after.append_range(changes);
   return recipe;
 }
 
-Recipe Replace(const Database& database, const Table& table, const LoadSpec& spec) {
-  const Names loaded = NamesOf(spec.columns);
-  const Names key = MergeKey(table, loaded);
-  if (table.IsReferencedByOthers() && !key.empty()) return Merge(database, table, loaded, key);
-  Recipe recipe = {
-      .shape = Recipe::Shape::kReplace, .name = "delete the rows", .destination = table.sql_name};
-  for (const Reference& reference : table.references) {
-    if (!reference.is_own) recipe.guards.push_back(Guard(table, reference, "1 = 1"));
+Recipe Fill(const Database& database, const Table& table, const ExportRequest& request,
+            const LoadSpec& spec) {
+  Recipe recipe = {.destination = table.sql_name,
+                   .name = "append",
+                   .reason = std::string(ReasonToMerge(table, request, spec))};
+  for (const TargetColumn& column : spec.columns) {
+    if (std::ranges::contains(spec.added, column.name))
+      recipe.before.push_back(database.AddColumn(table.sql_name, column));
   }
-  recipe.before = {"DELETE FROM " + table.sql_name};
+  if (!recipe.reason.empty()) {
+    recipe.merge = MergeInto(table, request, spec);
+    recipe.name = recipe.merge->matches ? "merge by key from a temporary table"
+                                        : "insert from a temporary table";
+  } else if (request.mode == Mode::kOverwrite) {
+    recipe.shape = Shape::kEmpty;
+    recipe.name = "delete the rows";
+    recipe.before.push_back("DELETE FROM " + table.sql_name);
+  }
   return recipe;
 }
 
@@ -131,22 +106,16 @@ Recipe Replace(const Database& database, const Table& table, const LoadSpec& spe
 
 Recipe ChooseRecipe(Database& database, const TableName& name, const std::optional<Table>& table,
                     const ExportRequest& request, const LoadSpec& spec) {
-  Recipe recipe;
-  if (!table || request.mode == Mode::kRecreate) {
-    recipe = Create(table ? table->sql_name : database.SqlNameOf(name), table.has_value(), spec);
-  } else if (request.mode == Mode::kOverwrite) {
-    recipe = Replace(database, *table, spec);
-  } else {
-    recipe = {.name = "append", .destination = table->sql_name};
-  }
+  Recipe recipe = table && request.mode != Mode::kRecreate
+                      ? Fill(database, *table, request, spec)
+                      : Create(database, table ? table->sql_name : database.SqlNameOf(name),
+                               table.has_value(), request, spec);
   // Savepoints rule out the fastest ways to fill an empty table, so there they wait for a second
-  // attempt. Rows that refer to each other can only be checked all together.
-  const bool expects_refusals =
-      request.on_invalid != OnInvalid::kAbort && recipe.shape == Recipe::Shape::kAppend;
-  const bool checked_together = table && table->RefersToItself() &&
-                                recipe.destination == table->sql_name &&
-                                recipe.shape != Recipe::Shape::kCreate;
-  recipe.isolates = (spec.careful || expects_refusals) && !checked_together;
+  // attempt. So they do where rows refer to each other, and can only be checked all together.
+  const bool expects_refusals = request.on_invalid != OnInvalid::kAbort &&
+                                recipe.shape == Shape::kKeep &&
+                                (recipe.merge || !(table && table->RefersToItself()));
+  recipe.isolates = spec.careful || expects_refusals;
   database.Refine(recipe, spec);
   return recipe;
 }

@@ -3,44 +3,38 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "connectors/sql/isolating_writer.h"
 #include "connectors/sql/load_strategy.h"
+#include "connectors/sql/merge_load.h"
+#include "connectors/sql/row_feed.h"
 #include "engine/options.h"
 
 namespace wharf {
 namespace {
 
-class SqlLoad : public Load {
+/// Rows go straight into their table.
+class DirectLoad : public Load {
  public:
-  SqlLoad(Database& database, const Recipe& recipe, const LoadSpec& spec)
-      : database_(database), recipe_(recipe) {
-    Run(recipe.guards);
-    if (!recipe.before.empty()) database.Execute(Join(recipe.before, "; "));
-    writer_ = database.OpenWriter(recipe, spec);
-    // The source rows of a held part stay in memory too.
-    if (recipe.isolates)
-      isolating_.emplace(database, *writer_, std::min(spec.buffer_bytes / 4, 16 * kMiB));
+  DirectLoad(Database& database, const Recipe& recipe, const LoadSpec& spec,
+             const ExportRequest& request)
+      : database_(database), recipe_(recipe), spec_(spec), verifies_(request.verify) {
+    for (const std::string& statement : recipe.before) database.Execute(statement);
+    if (verifies_ && recipe.shape == Recipe::Shape::kKeep) before_ = ReadTable();
+    feed_ = std::make_unique<RowFeed>(database, database.OpenWriter(recipe, spec),
+                                      RowFeed::OptionsFor(recipe, spec, request));
   }
 
   std::unique_ptr<Part> Encode(std::span<const Column> columns) const override {
-    return writer_->Encode(columns);
+    return feed_->Encode(columns);
   }
-
   void Stage(std::shared_ptr<const Part> part, RefusalHandler on_refusal) override {
-    staged_ += part->rows();
-    if (isolating_) {
-      isolating_->Add(std::move(part), std::move(on_refusal));
-    } else {
-      writer_->Write(part, 0, part->rows());
-    }
+    feed_->Stage(std::move(part), std::move(on_refusal));
   }
 
-  Receipt Finish() override {
-    if (isolating_) isolating_->Flush();
-    const uint64_t accounted =
-        isolating_ ? isolating_->stored() + isolating_->refused() : writer_->Flush();
-    Run(recipe_.after);
-    Receipt receipt = {staged_ - std::min(staged_, accounted), recipe_.notes};
+  Receipt Finish(const KeyFeed& feed_keys) override {
+    Receipt receipt = feed_->Finish(feed_keys);
+    if (verifies_) RequireSameRows(feed_->digest(), ReadTable() - before_);
+    for (const std::string& statement : recipe_.after) database_.Execute(statement);
+    receipt.notes = recipe_.notes;
     if (receipt.skipped > 0) {
       receipt.notes.push_back(fmt::format("a trigger or rule kept {} out of the table",
                                           Counted(receipt.skipped, "row")));
@@ -51,20 +45,14 @@ class SqlLoad : public Load {
   void Commit() override { database_.Commit(); }
 
  private:
-  void Run(const std::vector<Recipe::Step>& steps) {
-    for (const Recipe::Step& step : steps) {
-      if (database_.Execute(step.sql) && !step.objection.empty()) {
-        throw Error(Code::kRefused, "{}", step.objection)
-            .Hint("keep that row in the source, or remove what refers to it first");
-      }
-    }
-  }
+  Digest ReadTable() const { return ReadDigest(database_, recipe_.destination, spec_.columns); }
 
   Database& database_;
   const Recipe& recipe_;
-  std::unique_ptr<BulkWriter> writer_;
-  std::optional<IsolatingWriter> isolating_;
-  uint64_t staged_ = 0;
+  const LoadSpec& spec_;
+  bool verifies_;
+  Digest before_;
+  std::unique_ptr<RowFeed> feed_;
 };
 
 class SqlSink : public Sink {
@@ -81,23 +69,27 @@ class SqlSink : public Sink {
   }
   std::string LocalPath() const override { return database_->LocalPath(); }
 
-  std::optional<std::vector<TargetColumn>> Open(const std::string& default_table) override {
+  std::optional<ExistingTarget> Open(const std::string& default_table) override {
     if (name_.name.empty()) name_.name = default_table;
     if (name_.name.empty())
       throw Error(Code::kUsage, "the source has no name to give the table")
           .Hint("pass --table NAME");
     table_ = database_->OpenTable(name_);
     if (!table_) {
+      if (request_.mode == Mode::kUpdate)
+        throw Error(Code::kNotFound, "{} does not exist, so it has no rows to update", Name());
       if (request_.no_create)
         throw Error(Code::kNotFound, "{} does not exist, and --no-create was given", Name());
       return std::nullopt;
     }
-    if (table_->is_indirect && request_.mode != Mode::kAppend) {
+    if (table_->is_indirect &&
+        (request_.mode == Mode::kOverwrite || request_.mode == Mode::kRecreate)) {
       throw Error(Code::kRefused, "{} does not hold its own rows, so --mode {} cannot be made safe",
                   Name(), ModeName(request_.mode))
           .Hint("name the table behind it");
     }
-    if (request_.mode != Mode::kRecreate) return table_->columns;
+    if (request_.mode != Mode::kRecreate)
+      return ExistingTarget{table_->columns, table_->primary_key};
     RefuseDependents(*table_);
     return std::nullopt;
   }
@@ -107,16 +99,24 @@ class SqlSink : public Sink {
   LoadMethod Prepare(const LoadSpec& spec) override {
     spec_ = spec;
     recipe_ = ChooseRecipe(*database_, name_, table_, request_, spec_);
-    LoadMethod method = {.name = recipe_.name, .reason = recipe_.reason, .locks = recipe_.locks};
-    for (const Recipe::Step& step : recipe_.guards) method.statements.push_back(step.sql);
-    method.statements.append_range(recipe_.before);
-    method.statements.push_back(recipe_.bulk_statement);
-    for (const Recipe::Step& step : recipe_.after) method.statements.push_back(step.sql);
+    const bool merges = recipe_.merge.has_value();
+    LoadMethod method = {.name = recipe_.name,
+                         .reason = recipe_.reason,
+                         .statements = recipe_.before,
+                         .locks = recipe_.locks,
+                         .caveat = recipe_.caveat,
+                         .wants_row_ids = merges,
+                         .counts_in_target = merges};
+    method.statements.append_range(merges ? DescribeMerge(*database_, recipe_, spec_, request_)
+                                          : std::vector{recipe_.bulk_statement});
+    method.statements.append_range(recipe_.after);
+    std::erase(method.statements, "");
     return method;
   }
 
   std::unique_ptr<Load> Begin() override {
-    return std::make_unique<SqlLoad>(*database_, recipe_, spec_);
+    if (recipe_.merge) return BeginMerge(*database_, recipe_, spec_, request_);
+    return std::make_unique<DirectLoad>(*database_, recipe_, spec_, request_);
   }
 
  private:

@@ -61,6 +61,15 @@ std::string SqlNames(std::span<const std::string> names, std::string_view prefix
   return Join(quoted, ", ");
 }
 
+std::string ScratchDefinitions(std::span<const TargetColumn> columns) {
+  std::vector<std::string> definitions;
+  for (const TargetColumn& column : columns) {
+    definitions.push_back(SqlName(column.name) + " " +
+                          (column.scratch_type.empty() ? column.native_type : column.scratch_type));
+  }
+  return Join(definitions, ", ");
+}
+
 std::vector<std::string> NamesOf(std::span<const TargetColumn> columns) {
   std::vector<std::string> names;
   for (const TargetColumn& column : columns) names.push_back(column.name);

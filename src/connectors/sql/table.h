@@ -49,6 +49,8 @@ struct Table {
 std::string SqlName(std::string_view name);
 /// "a", "b": each quoted, with `prefix` before it.
 std::string SqlNames(std::span<const std::string> names, std::string_view prefix = "");
+/// The columns of a scratch table, as CREATE TABLE lists them.
+std::string ScratchDefinitions(std::span<const TargetColumn> columns);
 std::vector<std::string> NamesOf(std::span<const TargetColumn> columns);
 
 }  // namespace wharf

@@ -8,7 +8,8 @@
 namespace wharf::sqlite {
 namespace {
 
-void ReadColumns(const Handle& handle, const std::string& literal, bool is_strict, Table& table) {
+void ReadColumns(const Handle& handle, const std::string& name, bool is_strict, Table& table) {
+  const std::string literal = Enclose(name, '\'');
   for (const auto& row : handle.Query(fmt::format(
            "SELECT name FROM pragma_table_info({}) WHERE pk > 0 ORDER BY pk", literal))) {
     table.primary_key.push_back(row[0]);
@@ -29,6 +30,12 @@ void ReadColumns(const Handle& handle, const std::string& literal, bool is_stric
       column.has_default = true;
     }
     DescribeType(column, is_strict);
+    const char* collation = nullptr;
+    sqlite3_table_column_metadata(handle.get(), "main", name.c_str(), column.name.c_str(), nullptr,
+                                  &collation, nullptr, nullptr, nullptr);
+    column.scratch_type =
+        fmt::format("{} COLLATE {}", column.type.kind == Kind::kNull ? "" : column.native_type,
+                    SqlName(collation == nullptr ? "BINARY" : collation));
     table.columns.push_back(std::move(column));
   }
 }
@@ -93,7 +100,7 @@ FROM sqlite_schema AS s WHERE s.type IN ('table', 'view') AND s.name = {} COLLAT
                        .has_triggers = facts[4] == "1",
                        .has_indexes = facts[5] == "1",
                        .has_conflict_clauses = facts[2] == "1"};
-  ReadColumns(handle, Enclose(own_name, '\''), facts[3] == "1", relation.table);
+  ReadColumns(handle, own_name, facts[3] == "1", relation.table);
   relation.has_indexes |= !relation.table.primary_key.empty();
   ReadReferences(handle, own_name, relation.table);
   for (const auto& view : handle.Query("SELECT name FROM sqlite_schema WHERE type = 'view'")) {

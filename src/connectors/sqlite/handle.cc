@@ -57,9 +57,30 @@ bool Handle::HasMoved() const {
   return moved != 0;
 }
 
+bool Handle::TryToRun(sqlite3_stmt* statement) const {
+  while (sqlite3_step(statement) == SQLITE_ROW) {
+  }
+  const int status = sqlite3_reset(statement);
+  if (status == SQLITE_OK) return true;
+  // A trigger may have rolled the whole transaction back.
+  const bool goes_on = sqlite3_get_autocommit(get()) == 0;
+  if (goes_on &&
+      (status == SQLITE_CONSTRAINT || status == SQLITE_MISMATCH || status == SQLITE_TOOBIG))
+    return false;
+  throw LastError();
+}
+
+bool Handle::BreaksDeferredKey() const {
+  int broken = 0;
+  int most = 0;
+  sqlite3_db_status(get(), SQLITE_DBSTATUS_DEFERRED_FKS, &broken, &most, 0);
+  return broken != 0;
+}
+
 Error Handle::LastError() const {
   const bool waited = sqlite3_errcode(get()) == SQLITE_BUSY;
-  return Error(Code::kDatabase, "{}: {}", path_, sqlite3_errmsg(get()))
+  return Error(waited ? Code::kUnavailable : Code::kDatabase, "{}: {}", path_,
+               sqlite3_errmsg(get()))
       .Hint(waited ? "another program is using it; try again, or raise --lock-timeout" : "");
 }
 

@@ -29,6 +29,13 @@ class Handle {
   /// Runs one or more statements, and returns all their rows.
   Rows Query(const std::string& sql) const;
 
+  /// Runs a statement to its end. Returns false if a constraint refused it, and the transaction
+  /// goes on.
+  bool TryToRun(sqlite3_stmt* statement) const;
+
+  /// Whether a foreign key would fail the commit.
+  bool BreaksDeferredKey() const;
+
   /// The failure of the last call.
   Error LastError() const;
   /// Whether the path no longer leads to the file that was opened.

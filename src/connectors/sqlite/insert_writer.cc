@@ -32,7 +32,7 @@ void Bind(sqlite3_stmt* statement, int index, const Cell& cell) {
 
 }  // namespace
 
-InsertWriter::InsertWriter(const Handle& handle, const InsertPlan& plan, const File& file)
+InsertWriter::InsertWriter(const Handle& handle, const InsertPlan& plan, const File* file)
     : handle_(handle),
       plan_(plan),
       file_(file),
@@ -56,19 +56,10 @@ std::unique_ptr<Part> InsertWriter::Encode(std::span<const Column> columns) cons
 bool InsertWriter::Insert(sqlite3_stmt* statement, const Cell* cells, size_t rows) {
   const auto count = static_cast<int>(rows * plan_.columns.size());
   for (int i = 0; i < count; ++i) Bind(statement, i + 1, cells[i]);
-  sqlite3_step(statement);
-  const int status = sqlite3_reset(statement);
-  if (status == SQLITE_OK) {
-    sent_ += rows;
-    stored_ += plan_.is_view ? rows : sqlite3_changes64(handle_.get());
-    return true;
-  }
-  // A trigger may have rolled the whole transaction back.
-  const bool goes_on = sqlite3_get_autocommit(handle_.get()) == 0;
-  if (goes_on &&
-      (status == SQLITE_CONSTRAINT || status == SQLITE_MISMATCH || status == SQLITE_TOOBIG))
-    return false;
-  throw handle_.LastError();
+  if (!handle_.TryToRun(statement)) return false;
+  sent_ += rows;
+  stored_ += plan_.is_view ? rows : sqlite3_changes64(handle_.get());
+  return true;
 }
 
 void InsertWriter::Write(const std::shared_ptr<const Part>& part, size_t begin, size_t end) {
@@ -83,29 +74,29 @@ void InsertWriter::Write(const std::shared_ptr<const Part>& part, size_t begin, 
   }
   if (end == part->rows()) unflushed_bytes_ += part->bytes();
   if (unflushed_bytes_ >= 32 * kMiB) {
-    file_.StartWriteback();
+    if (file_ != nullptr) file_->StartWriteback();
     unflushed_bytes_ = 0;
   }
 }
 
 uint64_t InsertWriter::Flush() {
-  int broken_keys = 0;
-  int most = 0;
-  sqlite3_db_status(handle_.get(), SQLITE_DBSTATUS_DEFERRED_FKS, &broken_keys, &most, 0);
-  if (broken_keys != 0 && plan_.checks_deferred_keys)
-    Refuse("FOREIGN KEY constraint failed", std::nullopt);
+  if (plan_.checks_deferred_keys && handle_.BreaksDeferredKey())
+    Refuse(std::string(kBrokenKey), std::nullopt);
   sent_ = 0;
   return std::exchange(stored_, 0);
 }
 
 void InsertWriter::Refuse(std::string reason, std::optional<uint64_t> row) {
   sent_ = stored_ = 0;
+  throw RowRefused(RefusalFrom(std::move(reason), plan_.columns), row);
+}
+
+Refusal RefusalFrom(std::string message, std::span<const TargetColumn> columns) {
   // As in "UNIQUE constraint failed: orders.id".
-  const auto named = std::ranges::find_if(plan_.columns, [&](const TargetColumn& column) {
-    return reason.ends_with("." + column.name);
-  });
-  std::string column = named == plan_.columns.end() || reason.contains(", ") ? "" : named->name;
-  throw RowRefused({std::move(reason), std::move(column)}, row);
+  const auto named = std::ranges::find_if(
+      columns, [&](const TargetColumn& column) { return message.ends_with("." + column.name); });
+  std::string column = named == columns.end() || message.contains(", ") ? "" : named->name;
+  return {std::move(message), std::move(column)};
 }
 
 }  // namespace wharf::sqlite

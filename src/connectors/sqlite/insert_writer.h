@@ -22,11 +22,16 @@ struct InsertPlan {
   bool checks_deferred_keys = false;
 };
 
+constexpr std::string_view kBrokenKey = "FOREIGN KEY constraint failed";
+
+/// Finds the column in SQLite's message about a constraint.
+Refusal RefusalFrom(std::string message, std::span<const TargetColumn> columns);
+
 /// Inserts many rows with each prepared statement.
 class InsertWriter : public BulkWriter {
  public:
-  /// `file` is the database's, for the disk to be kept busy while rows are inserted.
-  InsertWriter(const Handle& handle, const InsertPlan& plan, const File& file);
+  /// `file`, if any, is the database's, for the disk to be kept busy while rows are inserted.
+  InsertWriter(const Handle& handle, const InsertPlan& plan, const File* file);
 
   std::unique_ptr<Part> Encode(std::span<const Column> columns) const override;
   void Write(const std::shared_ptr<const Part>& part, size_t begin, size_t end) override;
@@ -40,7 +45,7 @@ class InsertWriter : public BulkWriter {
 
   const Handle& handle_;
   const InsertPlan& plan_;
-  const File& file_;
+  const File* file_;
   size_t unflushed_bytes_ = 0;
   std::vector<bool> numeric_;
   size_t rows_at_once_;

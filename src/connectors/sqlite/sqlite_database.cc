@@ -3,11 +3,14 @@
 #include <fcntl.h>
 
 #include <filesystem>
+#include <list>
 
+#include "base/random_id.h"
 #include "base/strings.h"
 #include "connectors/sqlite/catalog.h"
 #include "connectors/sqlite/column_types.h"
 #include "connectors/sqlite/insert_writer.h"
+#include "connectors/sqlite/row_reader.h"
 
 namespace wharf::sqlite {
 namespace {
@@ -42,7 +45,13 @@ class SqliteDatabase : public Database {
 
   std::optional<Table> OpenTable(const TableName& name) override {
     const bool exists = fs::exists(path_);
-    if (!exists && (request_.dry_run || request_.no_create)) return std::nullopt;
+    if (!exists && (request_.dry_run || request_.no_create || request_.mode == Mode::kUpdate)) {
+      // Its scratch tables let a dry run count.
+      handle_ = std::make_unique<Handle>(path_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_MEMORY,
+                                         request_.lock_timeout);
+      handle_->Query("BEGIN");
+      return std::nullopt;
+    }
     if (!exists) {
       std::error_code reported_by_open;
       fs::create_directories(fs::path(path_).parent_path(), reported_by_open);
@@ -52,7 +61,7 @@ class SqliteDatabase : public Database {
     created_file_ = !exists;
     // The page size counts only for a new file, where larger pages mean fewer splits and writes.
     try {
-      handle_->Query(request_.dry_run ? "PRAGMA query_only = ON; BEGIN"
+      handle_->Query(request_.dry_run ? "BEGIN"
                                       : "PRAGMA page_size = 32768; PRAGMA foreign_keys = ON; "
                                         "PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE");
     } catch (const Error&) {
@@ -63,16 +72,14 @@ class SqliteDatabase : public Database {
       handle_.reset();
       return OpenTable(name);
     }
+    if (request_.online && exists &&
+        handle_->Query("PRAGMA journal_mode").front().front() != "wal") {
+      throw Error(Code::kRefused, "readers of {} wait for any writer, which --online forbids",
+                  path_)
+          .Hint("switch it to PRAGMA journal_mode = WAL");
+    }
     relation_ = DescribeRelation(*handle_, PlainName(name));
     return relation_ ? std::optional(relation_->table) : std::nullopt;
-  }
-
-  std::string RowsDiffer(std::span<const std::string> columns, std::string_view a,
-                         std::string_view b) const override {
-    std::vector<std::string> tests;
-    for (const std::string& column : columns)
-      tests.push_back(fmt::format("{0}{2} IS {1}{2} COLLATE BINARY", a, b, SqlName(column)));
-    return fmt::format("0 IN ({})", Join(tests, ", "));
   }
 
   void Refine(Recipe& recipe, const LoadSpec& spec) override {
@@ -81,48 +88,90 @@ class SqliteDatabase : public Database {
     // OR ABORT overrides a table's own ON CONFLICT, which would skip or replace rows in silence. It
     // overrides those in triggers too, so it is given only where needed.
     const std::string_view verb_suffix = table.has_conflict_clauses ? " OR ABORT" : "";
-    for (Recipe::Step& step : recipe.after) {
-      if (step.sql.starts_with("INSERT") || step.sql.starts_with("UPDATE"))
-        step.sql.insert(step.sql.find(' '), verb_suffix);
-    }
-    insert_ = {.insert = fmt::format("INSERT{} INTO {} ({})", verb_suffix, recipe.destination,
-                                     SqlNames(NamesOf(spec.columns))),
+    const bool checks_keys_last = table.table.RefersToItself() && !recipe.isolates && !recipe.merge;
+    insert_ = {.insert = InsertInto(recipe.destination, spec.columns, verb_suffix),
                .columns = spec.columns,
                .row_by_row = table.has_triggers,
                .is_view = table.table.is_indirect,
-               .checks_deferred_keys = !table.table.RefersToItself()};
-    if (table.table.RefersToItself())
+               .checks_deferred_keys = !checks_keys_last};
+    if (checks_keys_last)
       recipe.before.insert(recipe.before.begin(), "PRAGMA defer_foreign_keys = ON");
     // Rows are appended, which needs little cache; indexes are written all over, which needs much.
-    const size_t cache_bytes =
-        table.has_indexes || recipe.shape == Recipe::Shape::kMerge ? spec.buffer_bytes : kMiB;
-    recipe.before.insert(recipe.before.begin(),
-                         fmt::format("PRAGMA cache_size = -{}", cache_bytes / kKiB));
-    recipe.name += recipe.isolates ? ", insert under savepoints" : ", insert";
+    const bool has_indexes = table.has_indexes || !spec.key.empty();
+    handle_->Query(
+        fmt::format("PRAGMA cache_size = -{}", (has_indexes ? spec.buffer_bytes : kMiB) / kKiB));
     if (recipe.reason.empty()) recipe.reason = "one transaction holds all the rows";
     recipe.locks = {
         "the file's write lock: writers wait, and so do readers unless it is in WAL mode"};
+    if (recipe.merge) {
+      recipe.merge->verb_suffix = verb_suffix;
+      handle_->Query(fmt::format("PRAGMA temp.cache_size = -{}", spec.buffer_bytes / 2 / kKiB));
+      return;
+    }
+    recipe.name += recipe.isolates ? ", insert under savepoints" : ", insert";
     recipe.bulk_statement = insert_.insert + " VALUES ...";
+  }
+
+  std::string IndexScratch(const std::string& name,
+                           std::span<const std::string> columns) const override {
+    return fmt::format("CREATE INDEX _wharf_{} ON {} ({})", RandomId(), name, SqlNames(columns));
+  }
+
+  std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a,
+                         std::string_view b) const override {
+    std::vector<std::string> tests;
+    for (const TargetColumn& column : columns)
+      tests.push_back(fmt::format("{0}{2} IS {1}{2} COLLATE BINARY", a, b, SqlName(column.name)));
+    return fmt::format("0 IN ({})", Join(tests, ", "));
   }
 
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& /*recipe*/,
                                          const LoadSpec& /*spec*/) override {
     return std::make_unique<InsertWriter>(*handle_, insert_,
-                                          writeback_.emplace(File::Open(path_, O_RDONLY)));
+                                          &writeback_.emplace(File::Open(path_, O_RDONLY)));
   }
 
-  std::optional<std::string> Execute(const std::string& sql) override {
-    const Rows rows = handle_->Query(sql);
-    return rows.empty() ? std::nullopt : std::optional(rows.front().front());
+  std::unique_ptr<BulkWriter> OpenScratchWriter(const ScratchTable& table) override {
+    scratch_inserts_.push_back({InsertInto(table.name, table.columns, ""), table.columns});
+    return std::make_unique<InsertWriter>(*handle_, scratch_inserts_.back(), nullptr);
+  }
+
+  uint64_t Execute(const std::string& sql) override {
+    const int64_t before = sqlite3_total_changes64(handle_->get());
+    if (!handle_->TryToRun(handle_->Prepare(sql).get())) {
+      throw RowRefused(RefusalFrom(sqlite3_errmsg(handle_->get()), insert_.columns), std::nullopt);
+    }
+    const int64_t with_triggers = sqlite3_total_changes64(handle_->get()) - before;
+    return insert_.is_view ? with_triggers
+                           : std::min<int64_t>(with_triggers, sqlite3_changes64(handle_->get()));
+  }
+
+  void Savepoint(SavepointStep step) override {
+    if (step == SavepointStep::kKeep) RequireWholeKeys();
+    Database::Savepoint(step);
+  }
+
+  void Read(const std::string& sql, const RowReader& read) override {
+    ReadRows(*handle_, sql, read);
   }
 
   void Commit() override {
+    RequireWholeKeys();
     sqlite3_progress_handler(handle_->get(), 0, nullptr, nullptr);
     handle_->Query("COMMIT");
     created_file_ = false;
   }
 
  private:
+  void RequireWholeKeys() const {
+    if (handle_->BreaksDeferredKey()) throw RowRefused({std::string(kBrokenKey)}, std::nullopt);
+  }
+
+  static std::string InsertInto(const std::string& table, std::span<const TargetColumn> columns,
+                                std::string_view verb_suffix) {
+    return fmt::format("INSERT{} INTO {} ({})", verb_suffix, table, SqlNames(NamesOf(columns)));
+  }
+
   static std::string PlainName(const TableName& name) {
     return name.schema.empty() || name.schema == "main" ? name.name : name.schema + "." + name.name;
   }
@@ -135,6 +184,7 @@ class SqliteDatabase : public Database {
   bool created_file_ = false;  ///< And has not committed to it.
   std::optional<Relation> relation_;
   InsertPlan insert_;
+  std::list<InsertPlan> scratch_inserts_;
 };
 
 }  // namespace

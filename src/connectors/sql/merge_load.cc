@@ -1,0 +1,282 @@
+#include "connectors/sql/merge_load.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "connectors/sql/change_applier.h"
+#include "connectors/sql/merge_sql.h"
+#include "connectors/sql/row_feed.h"
+
+namespace wharf {
+namespace {
+
+using Removal = Merge::Removal;
+
+/// Deleting first frees unique values for the new rows. But where rows refer to each other, a new
+/// row must exist before an old one can point at it, and that before its former parent can go.
+std::vector<Action> ActionsInOrder(const Merge& merge) {
+  if (merge.refers_to_itself) return {Action::kInsert, Action::kUpdate, Action::kDelete};
+  return {Action::kDelete, Action::kUpdate, Action::kInsert};
+}
+
+uint64_t MostRefusals(const ExportRequest& request) {
+  if (request.on_invalid == OnInvalid::kAbort) return 0;
+  const std::optional<RowLimit>& limit = request.max_rejects;
+  return limit && !limit->is_percentage ? static_cast<uint64_t>(limit->amount) : UINT64_MAX;
+}
+
+class MergeLoad : public Load {
+ public:
+  MergeLoad(Database& database, const Recipe& recipe, const LoadSpec& spec,
+            const ExportRequest& request)
+      : database_(database),
+        recipe_(recipe),
+        spec_(spec),
+        request_(request),
+        sql_(database, recipe, spec, request),
+        merge_(sql_.merge()) {
+    for (const std::string& statement : sql_.CreateScratchTables()) Run(statement);
+    RunUnlessDry(recipe.before);
+    feed_ = std::make_unique<RowFeed>(database, database.OpenScratchWriter(sql_.rows()),
+                                      RowFeed::OptionsFor(recipe, spec, request));
+  }
+
+  std::unique_ptr<Part> Encode(std::span<const Column> columns) const override {
+    return feed_->Encode(columns);
+  }
+  void Stage(std::shared_ptr<const Part> part, RefusalHandler on_refusal) override {
+    feed_->Stage(std::move(part), std::move(on_refusal));
+  }
+
+  Receipt Finish(const KeyFeed& feed_keys) override {
+    feed_->Finish(nullptr);
+    rows_ = feed_->stored();
+    if (request_.verify)
+      RequireSameRows(feed_->digest(), ReadDigest(database_, sql_.rows().name, spec_.columns));
+    SortOutRows();
+    if (request_.delete_missing) GatherKeys(feed_keys);
+    if (receipt_.refused.size() > MostRefusals(request_)) return std::move(receipt_);
+
+    if (!request_.dry_run) Run(merge_.lock);
+    std::map<Action, uint64_t> planned =
+        merge_.matches ? Classify() : std::map<Action, uint64_t>{{Action::kInsert, rows_}};
+    CountPlanned(planned);
+    if (request_.max_removed && request_.max_removed->is_percentage)
+      rows_in_scope_ = Count(sql_.CountInScope());
+    Guard(!merge_.matches);
+    const bool removes_last = merge_.matches && merge_.refers_to_itself;
+    if (!removes_last) Remove();
+    if (!request_.dry_run) Apply(planned);
+    if (removes_last && receipt_.refused.size() <= MostRefusals(request_)) Remove();
+    if (receipt_.refused.size() <= MostRefusals(request_)) RunUnlessDry(recipe_.after);
+    receipt_.notes.append_range(recipe_.notes);
+    return std::move(receipt_);
+  }
+
+  void Commit() override { database_.Commit(); }
+
+ private:
+  uint64_t Run(const std::string& statement) {
+    return statement.empty() ? 0 : database_.Execute(statement);
+  }
+  uint64_t Count(const std::string& query) { return database_.ReadIntegers(query).at(0); }
+
+  void RunUnlessDry(const std::vector<std::string>& statements) {
+    if (request_.dry_run) return;
+    for (const std::string& statement : statements) Run(statement);
+  }
+
+  /// Takes the rows that `query` finds out of the merge. They are refused if there is a `refusal`.
+  void Drop(const std::string& query, const std::optional<Refusal>& refusal) {
+    const uint64_t count = Run(sql_.Mark(query));
+    if (count == 0) return;
+    rows_ -= count;
+    if (refusal) {
+      for (const RowId id : database_.ReadIntegers(
+               fmt::format("SELECT {} FROM {}", SqlName(kRowIdColumn), sql_.changes().name)))
+        receipt_.refused[id] = *refusal;
+      if (request_.delete_missing) Run(sql_.KeepKeysOfMarked());
+    } else {
+      receipt_.skipped += count;
+    }
+    Run(sql_.DropMarked());
+    Run("DELETE FROM " + sql_.changes().name);
+  }
+
+  /// Leaves the rows that are in scope, and one of each key.
+  void SortOutRows() {
+    if (!request_.replace_where.empty())
+      Drop(sql_.OutOfScope(), Refusal{"it is outside --replace-where"});
+    if (merge_.key.empty()) return;
+    Run(database_.IndexScratch(sql_.rows().name, merge_.key));
+    if (Count(sql_.CountRepeatedKeys()) == 0) return;
+    const Refusal repeats = {"an earlier row has the same key",
+                             merge_.key.size() == 1 ? merge_.key.front() : ""};
+    Drop(sql_.Losers(), merge_.last_wins ? std::nullopt : std::optional(repeats));
+  }
+
+  void GatherKeys(const KeyFeed& feed_keys) {
+    RowFeed keys(database_, database_.OpenScratchWriter(sql_.keys()), {});
+    try {
+      feed_keys(keys);
+      keys.Finish(nullptr);
+    } catch (const RowRefused& refused) {
+      throw Error(Code::kInvalidData,
+                  "--delete-missing cannot tell which row to keep for a key that is invalid: {}",
+                  refused.refusal().reason);
+    }
+    Run(database_.IndexScratch(sql_.keys().name, merge_.key));
+  }
+
+  /// Returns how many rows each action has.
+  std::map<Action, uint64_t> Classify() {
+    Run(sql_.Classify());
+    return CountActions();
+  }
+
+  std::map<Action, uint64_t> CountActions() {
+    std::map<Action, uint64_t> counts;
+    database_.Read(sql_.CountActions(), [&](auto row) {
+      counts[static_cast<Action>(std::stoi(std::string(row[0].value_or(""))))] =
+          std::stoull(std::string(row[1].value_or("")));
+    });
+    return counts;
+  }
+
+  void CountPlanned(std::map<Action, uint64_t>& planned) {
+    receipt_.deleted = planned[Action::kDelete];
+    receipt_.skipped += planned[Action::kSkip];
+    // To an overwrite, a row that is already there is as good as written.
+    if (!request_.MatchesByKey()) return;
+    receipt_.unchanged = rows_;
+    for (const auto& [action, count] : planned) receipt_.unchanged -= count;
+  }
+
+  /// A table's references to itself are checked just before its rows go.
+  void Guard(bool own_too, bool others_too = true) {
+    for (const Reference& reference : merge_.guarded) {
+      if (reference.is_own ? !own_too : !others_too) continue;
+      Run(merge_.before_guard);
+      if (std::ranges::all_of(sql_.Guards(reference),
+                              [&](const std::string& query) { return Count(query) == 0; }))
+        continue;
+      throw Error(Code::kRefused, "overwriting would remove or change a row that {} refers to",
+                  reference.from_table)
+          .Hint("keep that row in the source, or remove what refers to it first");
+    }
+  }
+
+  void Remove() {
+    if (merge_.removal == Removal::kNone) return;
+    if (merge_.matches && !request_.dry_run) Guard(true, false);
+    if (request_.dry_run || request_.max_removed) receipt_.removed = Count(sql_.CountGoing());
+    const std::optional<RowLimit>& limit = request_.max_removed;
+    if (limit && limit->IsExceededBy(receipt_.removed, rows_in_scope_)) {
+      throw Error(Code::kRefused,
+                  "--delete-missing would remove {}, more than --max-removed {}{} allows",
+                  Counted(receipt_.removed, "row"), limit->amount, limit->is_percentage ? "%" : "")
+          .Hint("check that the source is complete");
+    }
+    if (request_.dry_run) return;
+    try {
+      receipt_.removed = Run(sql_.Remove());
+    } catch (const RowRefused& refused) {
+      throw Error(Code::kRefused, "a row that the source lacks cannot be removed: {}",
+                  refused.refusal().reason)
+          .Hint("keep that row in the source, or remove what refers to it first");
+    }
+  }
+
+  void Apply(std::map<Action, uint64_t>& planned) {
+    std::vector<Action> actions = ActionsInOrder(merge_);
+    std::erase_if(actions, [&](Action action) { return planned[action] == 0; });
+    if (merge_.matches && !actions.empty())
+      Run(database_.IndexScratch(sql_.changes().name, merge_.key));
+    const bool digests = request_.verify && !merge_.matches;
+    const Digest before =
+        digests ? ReadDigest(database_, recipe_.destination, spec_.columns) : Digest();
+
+    ChangeApplier applier(database_, sql_, actions, MostRefusals(request_));
+    std::map<RowId, Refusal> refused = applier.Run();
+    const bool is_settled = refused.size() + receipt_.refused.size() > MostRefusals(request_);
+    if (!refused.empty() && !is_settled) {
+      ForgetRefused(refused);
+      if (!merge_.matches) planned[Action::kInsert] -= refused.size();
+      if (merge_.matches) planned = CountActions();
+      receipt_.deleted = planned[Action::kDelete];
+    }
+    receipt_.refused.merge(refused);
+    if (is_settled) return;
+    receipt_.skipped +=
+        planned[Action::kInsert] - std::min(planned[Action::kInsert], applier.inserted());
+    if (digests) {
+      const Digest sent = ReadDigest(database_, sql_.rows().name, spec_.columns);
+      RequireSameRows(sent, ReadDigest(database_, recipe_.destination, spec_.columns) - before);
+    } else if (request_.verify) {
+      VerifyByKey();
+    }
+  }
+
+  /// Takes the rows out of the table that they were applied from.
+  void ForgetRefused(const std::map<RowId, Refusal>& refused) {
+    constexpr size_t kIdsAtOnce = 1000;
+    for (const auto& some : std::views::keys(refused) | std::views::chunk(kIdsAtOnce)) {
+      Run(fmt::format("DELETE FROM {} WHERE {} IN ({})", sql_.origin(), SqlName(kRowIdColumn),
+                      fmt::join(some, ", ")));
+    }
+  }
+
+  /// After the merge, no row but a refused one may still differ.
+  void VerifyByKey() {
+    Run("DELETE FROM " + sql_.changes().name);
+    Run(sql_.Classify());
+    const uint64_t differing =
+        std::ranges::count_if(database_.ReadIntegers(sql_.Pending()),
+                              [&](RowId id) { return !receipt_.refused.contains(id); });
+    if (differing == 0) return;
+    throw Error(Code::kMismatch, "--verify: the table differs from {} sent",
+                Counted(differing, "row"))
+        .Hint("look for a trigger or rule that changes rows");
+  }
+
+  Database& database_;
+  const Recipe& recipe_;
+  const LoadSpec& spec_;
+  const ExportRequest& request_;
+  const MergeSql sql_;
+  const Merge& merge_;
+  std::unique_ptr<RowFeed> feed_;
+  uint64_t rows_ = 0;           ///< In the scratch table.
+  uint64_t rows_in_scope_ = 0;  ///< In the target, before the merge.
+  Receipt receipt_;
+};
+
+}  // namespace
+
+std::unique_ptr<Load> BeginMerge(Database& database, const Recipe& recipe, const LoadSpec& spec,
+                                 const ExportRequest& request) {
+  return std::make_unique<MergeLoad>(database, recipe, spec, request);
+}
+
+std::vector<std::string> DescribeMerge(const Database& database, const Recipe& recipe,
+                                       const LoadSpec& spec, const ExportRequest& request) {
+  ExportRequest real = request;
+  real.dry_run = false;
+  const MergeSql sql(database, recipe, spec, real);
+  const Merge& merge = sql.merge();
+  std::vector<std::string> statements = sql.CreateScratchTables();
+  statements.push_back(merge.lock);
+  if (merge.matches) statements.push_back(sql.Classify());
+  if (merge.removal != Removal::kNone) statements.push_back(sql.Remove());
+  for (const Action action : ActionsInOrder(merge)) {
+    const bool can_happen = action == Action::kInsert   ? merge.inserts
+                            : action == Action::kUpdate ? merge.matches
+                                                        : !request.delete_flag.empty();
+    if (can_happen) statements.push_back(sql.Apply(action, ""));
+  }
+  return statements;
+}
+
+}  // namespace wharf

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "connectors/sql/database.h"
+
+namespace wharf {
+
+/// The load for a recipe with a merge. The arguments must outlive it.
+std::unique_ptr<Load> BeginMerge(Database& database, const Recipe& recipe, const LoadSpec& spec,
+                                 const ExportRequest& request);
+
+/// Its main statements, for the user to read.
+std::vector<std::string> DescribeMerge(const Database& database, const Recipe& recipe,
+                                       const LoadSpec& spec, const ExportRequest& request);
+
+}  // namespace wharf

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/batch_converter.h"
+#include "engine/progress.h"
+#include "engine/report.h"
+#include "engine/sink.h"
+#include "engine/source.h"
+
+namespace wharf {
+
+/// What earlier attempts at the same request have shown. It only grows, which bounds the attempts.
+struct Lessons {
+  bool survey_all = false;
+  bool keep_nanos = false;
+  bool careful = false;
+  bool one_thread = false;
+  RefusedValues refused_values;
+};
+
+/// One try at an export, from opening the target to committing. Returns false if it left the target
+/// untouched and learned something, so that another should follow.
+bool Attempt(const ExportRequest& request, const Source& source, std::unique_ptr<Sink> sink,
+             Lessons& lessons, Progress& progress, Report& report);
+
+}  // namespace wharf
