@@ -88,6 +88,8 @@ class Database {
   virtual std::string UpdateFrom(const std::string& table, const std::string& scratch,
                                  std::span<const std::string> columns, const std::string& condition,
                                  const Merge& merge) const;
+  /// What to select for `Read` to give the column's value as `RowReader` needs it.
+  virtual std::string ExactText(const TargetColumn& column) const { return SqlName(column.name); }
 
   // Running.
 

@@ -1,6 +1,7 @@
 #include "connectors/sql/digest.h"
 
 #include "base/cancel.h"
+#include "base/strings.h"
 #include "types/convert.h"
 #include "types/render.h"
 
@@ -98,7 +99,9 @@ std::vector<uint64_t> HashRows(std::span<const Column> values,
 Digest ReadDigest(Database& database, const std::string& table,
                   std::span<const TargetColumn> columns) {
   Collector collector(columns);
-  database.Read(fmt::format("SELECT {} FROM {}", SqlNames(NamesOf(columns)), table),
+  std::vector<std::string> texts;
+  for (const TargetColumn& column : columns) texts.push_back(database.ExactText(column));
+  database.Read(fmt::format("SELECT {} FROM {}", Join(texts, ", "), table),
                 [&](auto row) { collector.Add(row); });
   return collector.Finish();
 }
