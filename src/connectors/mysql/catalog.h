@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "connectors/mysql/connection.h"
+
+namespace wharf::mysql {
+
+/// A table or view, as far as the user's rights let it be seen.
+struct Relation {
+  Table table;
+  /// For a view: that of a table behind it which has no transactions, if there is one.
+  std::string engine;
+  bool has_transactions = false;
+  uint64_t bytes = 0;
+  bool has_triggers = false;
+  /// Foreign keys of its own, or checks. Their names are unique in a database, so a copy of the
+  /// table cannot have them.
+  bool has_named_constraints = false;
+  std::string auto_increment_column;
+  /// By the name of each unique or foreign key that has a single column.
+  std::map<std::string, std::string> constrained_columns;
+};
+
+/// `name` has its schema.
+std::string SqlNameOf(const TableName& name);
+
+/// The name under which the table is stored: `name`, else that in lower case.
+std::optional<TableName> FindTable(Connection& connection, const TableName& name);
+
+/// What refers to the table is looked up only if `mode` removes rows or matches them.
+Relation DescribeRelation(Connection& connection, const TableName& name, Mode mode);
+
+}  // namespace wharf::mysql

@@ -1,0 +1,331 @@
+#include "connectors/mysql/mysql_database.h"
+
+#include <algorithm>
+
+#include "base/strings.h"
+#include "connectors/mysql/column_types.h"
+#include "connectors/mysql/new_columns.h"
+#include "connectors/mysql/row_writer.h"
+#include "connectors/mysql/snapshots.h"
+#include "connectors/mysql/sorted_writer.h"
+#include "connectors/mysql/table_swap.h"
+
+namespace wharf::mysql {
+namespace {
+
+using Shape = Recipe::Shape;
+
+/// With fewer bytes of old and new rows, a swap costs more than it saves.
+constexpr uint64_t kSwapFromBytes = 4 * kMiB;
+/// Below this, more connections cost more than they save.
+constexpr uint64_t kSortFromBytes = 4 * kMiB;
+constexpr size_t kMostConnections = 4;
+/// The leading part of a long text by which a scratch table is indexed.
+constexpr int kIndexedPrefix = 40;
+
+std::string_view IsolationFor(const ExportRequest& request) {
+  // Only at this level does INSERT ... SELECT lock nothing.
+  if (request.dry_run) return "READ COMMITTED";
+  // Every read then locks what it saw, gaps included, so a comparison holds until the commit.
+  return request.mode == Mode::kAppend ? "REPEATABLE READ" : "SERIALIZABLE";
+}
+
+std::string ColumnDefinition(const TargetColumn& column) {
+  return ScratchDefinitions(std::span(&column, 1));
+}
+
+class MysqlDatabase : public Database {
+ public:
+  MysqlDatabase(Address address, const ExportRequest& request)
+      : address_(std::move(address)), request_(request) {}
+
+  std::string Name() const override { return address_.Name(); }
+
+  std::optional<Table> OpenTable(const TableName& name) override {
+    session_ = std::make_unique<Session>(address_, name.schema, request_.lock_timeout);
+    name_ = {session_->schema(), name.name};
+    connection().Run(
+        fmt::format("SET SESSION TRANSACTION ISOLATION LEVEL {}", IsolationFor(request_)));
+    takes_uploads_ = connection().Value("SELECT @@local_infile") == "1";
+    if (!request_.dry_run) {
+      // Two runs that would both create the table take turns, and the second finds it.
+      if (request_.mode != Mode::kAppend || !FindTable(connection(), name_))
+        session_->ClaimTable(name_.name);
+      session_->DropTablesOfDeadRuns();
+    }
+    const std::optional<TableName> found = FindTable(connection(), name_);
+    if (!found) return std::nullopt;
+    name_ = *found;
+    if (!request_.dry_run) HoldDefinition();
+    const Relation& relation =
+        relation_.emplace(DescribeRelation(connection(), name_, request_.mode));
+    if (!relation.has_transactions && request_.mode != Mode::kRecreate) {
+      throw Error(Code::kRefused,
+                  "{} keeps its rows in the engine {}, which has no transactions, so a failure "
+                  "would leave some of the new ones",
+                  relation.table.sql_name, relation.engine)
+          .Hint("convert it with ALTER TABLE ... ENGINE=InnoDB");
+    }
+    return relation.table;
+  }
+
+  std::string SqlNameOf(const TableName& name) const override {
+    return mysql::SqlNameOf({name_.schema, name.name});
+  }
+
+  TargetColumn NewColumn(const Field& field) const override {
+    return mysql::NewColumn(field, request_.key.size(), connection().is_mariadb());
+  }
+
+  void Refine(Recipe& recipe, const LoadSpec& spec) override {
+    merge_ = recipe.merge;
+    buffer_bytes_ = spec.buffer_bytes;
+    creates_ = recipe.shape == Shape::kCreate;
+    refusals_ =
+        Refusals(spec.columns, relation_ && !creates_ ? relation_->constrained_columns
+                                                      : std::map<std::string, std::string>());
+    if (relation_ && !creates_) {
+      RefineForExisting(*relation_, recipe, spec);
+    } else {
+      RefineForNew(recipe, spec);
+    }
+    const RowFormat format = FormatFor(recipe, spec);
+    const bool uploads = recipe.merge ? takes_uploads_ : format.transport == Transport::kLoadData;
+    recipe.name += fmt::format(", {}{}", uploads ? "LOAD DATA" : "multi-row INSERT",
+                               recipe.isolates ? " under savepoints" : "");
+    recipe.bulk_statement = format.Statement() + (uploads ? "" : "...");
+    if (!creates_ && !swap_) return;
+    sort_column_ = SortColumn(recipe, spec);
+    if (sort_column_)
+      recipe.name +=
+          fmt::format(" in key order on {} connections", std::min(spec.threads, kMostConnections));
+    recipe.name += ", rename";
+    if (!request_.dry_run) session_->ExpectHiddenTables();
+  }
+
+  std::string Definition(const std::string& sql_name, const LoadSpec& spec) const override {
+    return fmt::format("{} ENGINE=InnoDB ROW_FORMAT=DYNAMIC CHARACTER SET utf8mb4 COLLATE {}",
+                       Database::Definition(sql_name, spec),
+                       ExactCollation(connection().is_mariadb()));
+  }
+
+  std::string AddColumn(const std::string& sql_name, const TargetColumn& column) const override {
+    return fmt::format("ALTER TABLE {} ADD {}", sql_name, ColumnDefinition(column));
+  }
+
+  std::string ScratchName(std::string_view name) const override {
+    return SqlNameOf({.name = std::string(name)});
+  }
+
+  /// With its indexes, since adding one would commit.
+  std::string CreateScratch(const ScratchTable& table) const override {
+    std::string indexes;
+    if (std::ranges::contains(table.columns, kRowIdColumn, &TargetColumn::name))
+      indexes = fmt::format(", PRIMARY KEY ({})", SqlName(kRowIdColumn));
+    if (merge_ && merge_->matches &&
+        (merge_->removal != Merge::Removal::kNone || !merge_->key_is_unique))
+      indexes += KeyIndex(table, merge_->key);
+    return fmt::format("CREATE TEMPORARY TABLE {} ({}{}) ENGINE=InnoDB", table.name,
+                       ScratchDefinitions(table.columns), indexes);
+  }
+
+  std::string IndexScratch(const std::string& /*name*/,
+                           std::span<const std::string> /*columns*/) const override {
+    return "";
+  }
+
+  std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a,
+                         std::string_view b) const override {
+    std::vector<std::string> tests;
+    for (const TargetColumn& column : columns) tests.push_back(Identical(column, a, b));
+    return fmt::format("NOT ({})", Join(tests, " AND "));
+  }
+
+  std::string UpdateFrom(const std::string& table, const std::string& scratch,
+                         std::span<const std::string> columns, const std::string& condition,
+                         const Merge& /*merge*/) const override {
+    std::vector<std::string> assignments;
+    for (const std::string& name : columns)
+      assignments.push_back(fmt::format("t.{0} = s.{0}", SqlName(name)));
+    return fmt::format("UPDATE {} s JOIN {} t ON {} SET {}", scratch, table, condition,
+                       Join(assignments, ", "));
+  }
+
+  std::string ExactText(const TargetColumn& column) const override {
+    return mysql::ExactText(column);
+  }
+
+  std::unique_ptr<BulkWriter> OpenWriter(const Recipe& recipe, const LoadSpec& spec) override {
+    if (sort_column_) {
+      return OpenSortedWriter(address_, request_.lock_timeout,
+                              {FormatFor(recipe, spec), refusals_, *sort_column_,
+                               std::min(spec.threads, kMostConnections), buffer_bytes_});
+    }
+    return std::make_unique<RowWriter>(connection(), FormatFor(recipe, spec), refusals_,
+                                       buffer_bytes_);
+  }
+
+  std::unique_ptr<BulkWriter> OpenScratchWriter(const ScratchTable& table) override {
+    return std::make_unique<RowWriter>(
+        connection(),
+        RowFormat{takes_uploads_ ? Transport::kLoadData : Transport::kInsert, table.name,
+                  table.columns},
+        refusals_, buffer_bytes_);
+  }
+
+  uint64_t Execute(const std::string& sql) override {
+    // A warning about a definition, such as a deprecated type, is not about any row.
+    if (sql.starts_with("CREATE ") || sql.starts_with("ALTER ")) return connection().Run(sql);
+    return refusals_.Check(connection(), [&] { return connection().Run(sql); });
+  }
+
+  void Read(const std::string& sql, const RowReader& read) override {
+    connection().Read(sql, read);
+    connection().RequireNoWarning();
+  }
+
+  void Commit() override {
+    if (swap_) return swap_->Publish();
+    if (!creates_) return session_->Commit();
+    // An older snapshot would find the table empty. Of a rebuilt one it is told to start again.
+    if (!CommitAndAwaitSnapshots(connection()))
+      connection().Run(fmt::format("ALTER TABLE {} FORCE", session_->Stage()));
+    session_->RenameStage(mysql::SqlNameOf(name_), relation_.has_value());
+  }
+
+ private:
+  Connection& connection() const { return session_->connection(); }
+
+  void HoldDefinition() {
+    try {
+      connection().Query(fmt::format("SELECT 1 FROM {} LIMIT 0", mysql::SqlNameOf(name_)));
+    } catch (const ServerError& error) {
+      // For a user who may only insert, the first row takes that lock.
+      if (!error.IsDenial()) throw;
+    }
+  }
+
+  static std::string KeyIndex(const ScratchTable& table, const std::vector<std::string>& key) {
+    constexpr size_t kMostParts = 16;
+    std::vector<std::string> parts;
+    for (const TargetColumn& column : table.columns) {
+      if (!std::ranges::contains(key, column.name) || column.type.kind == Kind::kJson ||
+          parts.size() == kMostParts)
+        continue;
+      parts.push_back(SqlName(column.name) + (IsLongerThan(column, kIndexedPrefix)
+                                                  ? fmt::format("({})", kIndexedPrefix)
+                                                  : ""));
+    }
+    return parts.empty() ? "" : fmt::format(", KEY ({})", Join(parts, ", "));
+  }
+
+  RowFormat FormatFor(const Recipe& recipe, const LoadSpec& spec) const {
+    // LOAD DATA LOCAL turns errors into warnings, and only those of the table itself are sure to
+    // show.
+    const bool is_plain =
+        creates_ || !relation_ || (!relation_->has_triggers && !relation_->table.is_indirect);
+    return {takes_uploads_ && is_plain ? Transport::kLoadData : Transport::kInsert,
+            recipe.destination, spec.columns};
+  }
+
+  /// The column by which the rows of a hidden table are worth sorting, if any.
+  std::optional<size_t> SortColumn(const Recipe& recipe, const LoadSpec& spec) const {
+    if (recipe.merge || recipe.isolates || spec.threads == 1 ||
+        spec.source_bytes.value_or(0) < kSortFromBytes)
+      return std::nullopt;
+    const std::vector<std::string>& key =
+        relation_ && !creates_ ? relation_->table.primary_key : spec.key;
+    if (key.empty()) return std::nullopt;
+    const auto column = std::ranges::find(spec.columns, key.front(), &TargetColumn::name);
+    if (column == spec.columns.end() || column->type.kind != Kind::kInteger) return std::nullopt;
+    return column - spec.columns.begin();
+  }
+
+  void RefineForNew(Recipe& recipe, const LoadSpec& spec) const {
+    recipe.destination = session_->Stage();
+    recipe.before = {Definition(recipe.destination, spec)};
+    recipe.reason = "CREATE TABLE commits, so the table is hidden until it is full";
+    if (relation_)
+      recipe.locks = {"a metadata lock for the rename: readers and writers wait for a moment"};
+  }
+
+  void RefineForExisting(const Relation& relation, Recipe& recipe, const LoadSpec& spec) {
+    const bool only_adds = request_.mode == Mode::kAppend;
+    recipe.locks = {only_adds ? "row locks on the new rows: readers do not wait"
+                              : "row and gap locks: writers of those rows wait, readers do not"};
+    if (only_adds && !recipe.merge)
+      recipe.reason = "the rows commit together, so they take one connection";
+    if (!spec.added.empty())
+      recipe.caveat = fmt::format(
+          "ALTER TABLE commits at once, so a failure may leave the new columns {}, without values",
+          QuotedList(spec.added));
+    const bool empties = recipe.merge ? recipe.merge->removal == Merge::Removal::kAll &&
+                                            request_.replace_where.empty()
+                                      : recipe.shape == Shape::kEmpty;
+    if (empties && relation.table.RefersToItself() && !relation.table.IsReferencedByOthers()) {
+      (recipe.merge ? recipe.merge->lock : recipe.before.back()) =
+          DeleteWithoutChecks(relation.table.sql_name);
+    }
+    if (recipe.shape == Shape::kEmpty) SwapIfSafe(relation, recipe, spec);
+  }
+
+  /// Foreign keys are checked row by row, so a parent could not go before its child.
+  std::string DeleteWithoutChecks(const std::string& table) const {
+    return (connection().is_mariadb() ? "SET STATEMENT foreign_key_checks = 0 FOR DELETE FROM "
+                                      : "DELETE /*+ SET_VAR(foreign_key_checks = OFF) */ FROM ") +
+           table;
+  }
+
+  std::string SwapObstacle(const Relation& relation, const Recipe& recipe,
+                           const LoadSpec& spec) const {
+    if (request_.online) return "under --online no reader may wait";
+    if (recipe.isolates) return "the server refused a row";
+    if (!spec.added.empty()) return "columns are added";
+    if (relation.bytes + spec.source_bytes.value_or(kSwapFromBytes) < kSwapFromBytes)
+      return "so few rows are deleted sooner";
+    return TableSwap::Obstacle(connection(), name_, relation);
+  }
+
+  void SwapIfSafe(const Relation& relation, Recipe& recipe, const LoadSpec& spec) {
+    if (const std::string obstacle = SwapObstacle(relation, recipe, spec); !obstacle.empty()) {
+      recipe.reason = "it is not swapped for a copy, because " + obstacle;
+      return;
+    }
+    swap_.emplace(*session_, name_, relation);
+    recipe.name = "fill a copy of the table";
+    recipe.reason =
+        "nothing depends on the old table; if an older snapshot stays open, the rows are deleted "
+        "and copied over instead";
+    recipe.destination = session_->Stage();
+    recipe.before = swap_->before();
+    recipe.after = swap_->after();
+    recipe.locks = {"a metadata lock for the rename: readers and writers wait for a moment"};
+  }
+
+  Address address_;
+  const ExportRequest& request_;
+  std::unique_ptr<Session> session_;
+  TableName name_;
+  bool takes_uploads_ = false;
+  std::optional<Relation> relation_;
+
+  // Of the recipe.
+  bool creates_ = false;
+  std::optional<TableSwap> swap_;
+  std::optional<size_t> sort_column_;
+  std::optional<Merge> merge_;
+  Refusals refusals_;
+  size_t buffer_bytes_ = 0;
+};
+
+}  // namespace
+}  // namespace wharf::mysql
+
+namespace wharf {
+
+std::unique_ptr<Database> ConnectMysql(const std::string& url, const ExportRequest& request) {
+  return std::make_unique<mysql::MysqlDatabase>(mysql::Address::Parse(url, request.password_file),
+                                                request);
+}
+
+}  // namespace wharf
