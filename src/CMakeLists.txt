@@ -16,9 +16,11 @@ wharf_layer(engine USES formats)
 
 wharf_layer(connectors/files USES engine formats/registry)
 wharf_layer(connectors/sql USES engine)
+wharf_layer(connectors/mysql USES connectors/sql formats/text LINKS ${MARIADB_LIBRARY} OpenSSL::SSL)
+target_include_directories(wharf_connectors_mysql SYSTEM PUBLIC ${MARIADB_INCLUDE_DIR})
 wharf_layer(connectors/postgres USES connectors/sql formats/text LINKS PostgreSQL::PostgreSQL)
 wharf_layer(connectors/sqlite USES connectors/sql LINKS ${SQLITE_LIBRARY})
-wharf_layer(connectors/registry USES connectors/files connectors/postgres connectors/sqlite)
+wharf_layer(connectors/registry USES connectors/files connectors/mysql connectors/postgres connectors/sqlite)
 
 wharf_layer(cli USES connectors/registry LINKS CLI11::CLI11)
 target_compile_definitions(wharf_cli PRIVATE WHARF_VERSION="${PROJECT_VERSION}")

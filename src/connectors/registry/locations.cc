@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "connectors/files/file_sink.h"
 #include "connectors/files/file_source.h"
+#include "connectors/mysql/mysql_database.h"
 #include "connectors/postgres/postgres_database.h"
 #include "connectors/sql/sql_sink.h"
 #include "connectors/sqlite/sqlite_database.h"
@@ -62,15 +63,18 @@ std::unique_ptr<Source> OpenSource(const ExportRequest& request) {
 std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
   const Location location(request.target);
   const bool is_postgres = location.scheme == "postgresql" || location.scheme == "postgres";
-  if (!is_postgres && !location.scheme.empty())
-    throw location.Unsupported("target", "a file, a SQLite database, a postgresql:// URL or -");
-  if (!is_postgres && FormatOfExtension(location.text) != "SQLite")
+  const bool is_mysql = location.scheme == "mysql" || location.scheme == "mariadb";
+  if (!is_postgres && !is_mysql && !location.scheme.empty())
+    throw location.Unsupported("target",
+                               "a file, a SQLite database, a postgresql:// or mysql:// URL or -");
+  if (location.scheme.empty() && FormatOfExtension(location.text) != "SQLite")
     return MakeFileSink(location.text, request);
   const WriteOptions& write = request.write;
   if (!write.format.empty() || write.delimiter || !write.compression.empty()) {
     throw Error(Code::kUsage,
                 "--to-format, --to-delimiter and --compression do not apply to a database");
   }
+  if (is_mysql) return MakeSqlSink(ConnectMysql(location.text, request), request);
   return MakeSqlSink(
       is_postgres ? ConnectPostgres(location.text, request) : OpenSqlite(location.text, request),
       request);
