@@ -33,6 +33,11 @@ def jobs(
     yield "mixed csv sqlite", partial(files.against_sqlite_shell, mixed, 2)
     for kind in ("csv", "parquet"):
         yield f"small {kind} postgres", partial(psql, shape["small"], kind, 1 / 3, create=False)
+    yield "indexed postgres overwrite", partial(postgres.overwrite_indexed, mixed, 4)
+    upsert = partial(postgres.upsert_indexed, mixed)
+    yield "indexed postgres upsert", partial(upsert, 5, mixed.rows, 4)
+    yield "indexed postgres upsert all", partial(upsert, 100, mixed.rows, 1)
+    yield "indexed postgres upsert few", partial(upsert, 100, 1000, 1)
     for name in ("wide", "text", "nulls"):
         for kind in ("parquet", "csv"):
             yield f"{name} {kind} postgres", partial(psql, shape[name], kind, None, create=False)
@@ -82,7 +87,7 @@ def main() -> None:
     parser.add_argument(
         "words",
         nargs="*",
-        help="run only the jobs that have all of these: mixed, small, wide, text, nulls; "
+        help="run only the jobs that have all of these: mixed, small, wide, text, nulls, indexed; "
         "csv, parquet; postgres, new, adbc, sqlite, files; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")

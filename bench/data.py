@@ -12,6 +12,10 @@ WORDS = (
 )
 
 
+#: With a primary key on id, these make a table "indexed".
+INDEXED_COLUMNS = ("customer", "created")
+
+
 @dataclass(frozen=True)
 class Column:
     name: str
@@ -85,6 +89,20 @@ def shapes(rows: int) -> dict[str, Shape]:
         Shape("tenfold", 10 * rows, mixed),
     ]
     return {shape.name: shape for shape in listed}
+
+
+def shuffled(shape: Shape, changed: int = 0, rows: int | None = None) -> Shape:
+    """The mixed shape with its keys in no order, and another amount in `changed` percent of rows."""
+    key, customer, quantity, amount, *others = shape.columns
+    step = f"CASE WHEN {random(99, 100)} < {changed} THEN 1 ELSE 0 END"
+    columns = [
+        Column(key.name, key.sql_type, "i * 2654435761 % 4294967296"),
+        customer,
+        quantity,
+        Column(amount.name, amount.sql_type, f"{amount.expression} + {step}"),
+        *others,
+    ]
+    return Shape(f"shuffled-{changed}", rows or shape.rows, columns)
 
 
 def with_floats(shape: Shape) -> Shape:

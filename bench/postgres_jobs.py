@@ -3,11 +3,12 @@
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import psycopg
 
-from bench.data import Shape, generate, with_floats
+from bench.data import INDEXED_COLUMNS, Shape, generate, shuffled, with_floats
 from bench.measure import PEERS, Command, Contender, Job, Timing, run_process, run_with_memory
 
 
@@ -19,8 +20,7 @@ class PostgresJobs:
 
     def against_psql(self, shape: Shape, extension: str, goal: float | None, create: bool) -> Job:
         source = generate(shape, extension, self.data)
-        copy = rf"\copy t FROM '{generate(shape, 'csv', self.data)}' CSV HEADER"
-        psql = ["psql", "--no-psqlrc", "--quiet", self.url, "--command", copy]
+        psql = self._psql(self._copy(shape, "t"))
         return Job(
             f"{shape.name}: {extension} into {'a new' if create else 'a'} PostgreSQL table",
             self._contender("wharf", shape, lambda: run_process(self._export(source)), create),
@@ -45,6 +45,25 @@ class PostgresJobs:
             goal,
         )
 
+    def overwrite_indexed(self, shape: Shape, goal: float) -> Job:
+        rows = shuffled(shape)
+        export = [*self._export(generate(rows, "parquet", self.data)), "--mode", "overwrite"]
+        psql = self._psql("TRUNCATE t", self._copy(rows, "t"))
+        prepare = partial(self._fill_indexed, shuffled(shape, rows=1000))
+        return self._pair(
+            "overwrite of an indexed", rows, prepare, export, "TRUNCATE, \\copy", psql, goal
+        )
+
+    def upsert_indexed(self, shape: Shape, changed: int, rows: int, goal: float) -> Job:
+        sent = shuffled(shape, changed, rows)
+        export = [*self._export(generate(sent, "parquet", self.data)), "--mode", "upsert"]
+        updates = ", ".join(f"{c.name} = excluded.{c.name}" for c in shape.columns[1:])
+        merge = f"INSERT INTO t TABLE s ON CONFLICT (id) DO UPDATE SET {updates}"
+        psql = self._psql("CREATE TEMPORARY TABLE s (LIKE t)", self._copy(sent, "s"), merge)
+        prepare = partial(self._fill_indexed, shuffled(shape))
+        name = f"upsert of {rows:,} rows, {changed}% changed, into an indexed"
+        return self._pair(name, sent, prepare, export, "\\copy, ON CONFLICT", psql, goal)
+
     def memory(self, shape: Shape, extension: str) -> Timing:
         source = generate(shape, extension, self.data)
         self._reset(shape, create=False)
@@ -53,6 +72,41 @@ class PostgresJobs:
             if connection.execute("SELECT count(*) FROM t").fetchone() != (shape.rows,):
                 raise SystemExit(f"{source.name}: rows are missing")
         return timing
+
+    def _pair(
+        self,
+        name: str,
+        shape: Shape,
+        prepare: Callable[[], None],
+        export: Command,
+        peer: str,
+        psql: Command,
+        goal: float,
+    ) -> Job:
+        digest = partial(self._digest, shape)
+        return Job(
+            f"mixed: {name} PostgreSQL table",
+            Contender("wharf", partial(run_process, export), prepare, digest),
+            Contender(peer, partial(run_process, psql), prepare, digest),
+            goal,
+        )
+
+    def _psql(self, *commands: str) -> Command:
+        options = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"]
+        if len(commands) > 1:
+            options.append("--single-transaction")
+        return ["psql", *options, self.url, *(f"--command={command}" for command in commands)]
+
+    def _copy(self, shape: Shape, table: str) -> str:
+        return rf"\copy {table} FROM '{generate(shape, 'csv', self.data)}' CSV HEADER"
+
+    def _fill_indexed(self, shape: Shape) -> None:
+        self._reset(shape, create=False)
+        indexes = [f"CREATE INDEX ON t ({column})" for column in INDEXED_COLUMNS]
+        key = "ALTER TABLE t ADD PRIMARY KEY (id)"
+        fill = ["TRUNCATE t", self._copy(shape, "t") + " FREEZE", key, *indexes, "ANALYZE t"]
+        run_process(self._psql(*fill))
+        run_process(self._psql("CHECKPOINT"))
 
     def _export(self, source: Path) -> Command:
         return [self.wharf, "export", source, self.url, "--table", "t"]

@@ -67,13 +67,18 @@ class Pipeline {
     for (OpenSplit& open : splits_) {
       // The front split may always go on, or a queue full of later ones would never drain.
       const bool is_awaited = &open == &splits_.front() && open.results.size() < resources_.threads;
-      if (!is_awaited && !HasRoom()) break;
+      // A split's first batch can take long, as with one huge page, so the next one starts early.
+      const bool is_next =
+          splits_.size() > 1 && &open == &*std::next(splits_.begin()) && open.batches == 0;
+      if (!is_awaited && !is_next && !HasRoom()) continue;
       if (open.split != nullptr && !open.being_read) return &open;
     }
     return nullptr;
   }
 
-  bool CanOpenSplit() const { return !opening_ && !scan_ended_ && (HasRoom() || splits_.empty()); }
+  bool CanOpenSplit() const {
+    return !opening_ && !scan_ended_ && (HasRoom() || splits_.size() < 2);
+  }
 
   void Work(const std::stop_token& stop) {
     StopThisThreadOn(stop);

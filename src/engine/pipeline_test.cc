@@ -99,8 +99,9 @@ TEST(Pipeline, DeliversInOrderWithinTheByteBound) {
     for (const size_t queue_bytes : {1, 10}) {
       const Outcome outcome = RunNumbered(threads, queue_bytes);
       EXPECT_EQ(outcome.delivered, FirstNumbers(kBatches)) << threads;
-      // Beside the queue: a batch in each thread, as many of the front split, and one in delivery.
-      EXPECT_LE(outcome.most_waiting, queue_bytes + 2 * threads + 1) << threads;
+      // Beside the queue: a batch in each thread, as many of the front split, the first of the
+      // next split, and one in delivery.
+      EXPECT_LE(outcome.most_waiting, queue_bytes + 2 * threads + 2) << threads;
     }
   }
 }

@@ -9,7 +9,7 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_set>
+#include <vector>
 
 #include "base/strings.h"
 #include "base/units.h"
@@ -38,26 +38,32 @@ parquet::Compression::type CodecNamed(const std::string& name) {
       .Hint("use snappy, zstd, gzip, lz4, brotli or none");
 }
 
+/// Encodings are chosen by the look of this many rows.
+constexpr int64_t kSampleRows = 4096;
+
 /// Whether the values of a flat column hardly repeat, so that building a dictionary is wasted.
-bool IsMostlyDistinct(const arrow::ArrayData& array) {
-  constexpr int64_t kEnoughToTell = 1000;
-  const int64_t rows = std::min<int64_t>(array.length, 4096);
-  const int width = array.type->byte_width();
-  const bool is_text = arrow::is_binary_like(array.type->id());
-  if (rows < kEnoughToTell || (!is_text && width < 4)) return false;
-  std::unordered_set<std::string_view> distinct;
-  int64_t present = 0;
-  for (int64_t row = 0; row < rows; ++row) {
-    if (array.IsNull(row)) continue;
-    ++present;
-    if (is_text) {
+bool IsMostlyDistinct(const arrow::RecordBatchVector& sample, int column) {
+  constexpr int64_t kEnoughToTell = 300;
+  std::vector<size_t> hashes;
+  for (const auto& batch : sample) {
+    const arrow::ArrayData& array = *batch->column_data(column);
+    const int width = array.type->byte_width();
+    const bool is_text = arrow::is_binary_like(array.type->id());
+    if (!is_text && width < 4) return false;
+    for (int64_t row = 0; row < array.length && std::ssize(hashes) < kSampleRows; ++row) {
+      if (array.IsNull(row)) continue;
       const auto* offsets = array.GetValues<int32_t>(1);
-      distinct.emplace(array.GetValues<char>(2) + offsets[row], offsets[row + 1] - offsets[row]);
-    } else {
-      distinct.emplace(array.GetValues<char>(1) + row * width, width);
+      hashes.push_back(std::hash<std::string_view>()(
+          is_text ? std::string_view(array.GetValues<char>(2) + offsets[row],
+                                     offsets[row + 1] - offsets[row])
+                  : std::string_view(array.GetValues<char>(1) + row * width, width)));
     }
   }
-  return present >= kEnoughToTell / 2 && std::ssize(distinct) * 100 > present * 98;
+  std::ranges::sort(hashes);
+  const auto present = std::ssize(hashes);
+  // Among n values drawn from d distinct ones about n * n / 2d repeat, so this asks for d > 20,000.
+  return present >= kEnoughToTell &&
+         std::ssize(std::ranges::unique(hashes)) < present * present / 40'000;
 }
 
 class ArrowPart : public Part {
@@ -65,7 +71,7 @@ class ArrowPart : public Part {
   explicit ArrowPart(std::shared_ptr<arrow::RecordBatch> batch)
       : Part(batch->num_rows(), arrow::util::TotalBufferSize(*batch)), batch_(std::move(batch)) {}
 
-  const arrow::RecordBatch& batch() const { return *batch_; }
+  const std::shared_ptr<arrow::RecordBatch>& batch() const { return batch_; }
 
  private:
   std::shared_ptr<arrow::RecordBatch> batch_;
@@ -95,18 +101,20 @@ class ParquetWriter : public FileWriter {
   }
 
   void Write(const Part& part) override {
-    const arrow::RecordBatch& batch = static_cast<const ArrowPart&>(part).batch();
-    if (writer_ == nullptr) Start(&batch);
-    if (buffered_bytes_ >= row_group_bytes_) {
+    const auto& batch = static_cast<const ArrowPart&>(part).batch();
+    if (writer_ != nullptr && buffered_bytes_ >= row_group_bytes_) {
       CheckWritten(writer_->NewBufferedRowGroup());
       buffered_bytes_ = 0;
     }
-    CheckWritten(writer_->WriteRecordBatch(batch));
     buffered_bytes_ += part.bytes();
+    if (writer_ != nullptr) return CheckWritten(writer_->WriteRecordBatch(*batch));
+    sample_.push_back(batch);
+    sample_rows_ += batch->num_rows();
+    if (sample_rows_ >= kSampleRows || buffered_bytes_ >= row_group_bytes_ / 4) Start();
   }
 
   void Finish() override {
-    if (writer_ == nullptr) Start(nullptr);
+    if (writer_ == nullptr) Start();
     CheckWritten(writer_->Close());
   }
 
@@ -115,14 +123,13 @@ class ParquetWriter : public FileWriter {
     if (!status.ok()) throw Error(Code::kIo, "{}", status.message());
   }
 
-  /// Encodings are chosen by the look of the `first` rows, if there are any.
-  void Start(const arrow::RecordBatch* first) {
+  /// Opens the file with encodings that suit the sample, and writes that.
+  void Start() {
     parquet::WriterProperties::Builder properties;
     properties.compression(codec_)->enable_store_decimal_as_integer()->enable_page_checksum();
     properties.memory_pool(arrow::system_memory_pool())->max_row_group_length(INT32_MAX);
-    for (int i = 0; first != nullptr && i < first->num_columns(); ++i) {
-      if (IsMostlyDistinct(*first->column_data(i)))
-        properties.disable_dictionary(first->column_name(i));
+    for (int i = 0; i < schema_->num_fields(); ++i) {
+      if (IsMostlyDistinct(sample_, i)) properties.disable_dictionary(schema_->field(i)->name());
     }
     parquet::ArrowWriterProperties::Builder arrow_properties;
     arrow_properties.set_use_threads(true);
@@ -131,6 +138,8 @@ class ParquetWriter : public FileWriter {
                                                    arrow_properties.build());
     CheckWritten(writer.status());
     writer_ = std::move(*writer);
+    for (const auto& batch : std::exchange(sample_, {}))
+      CheckWritten(writer_->WriteRecordBatch(*batch));
   }
 
   Output output_;
@@ -139,6 +148,8 @@ class ParquetWriter : public FileWriter {
   std::shared_ptr<arrow::Schema> schema_;
   std::unique_ptr<parquet::arrow::FileWriter> writer_;
   size_t buffered_bytes_ = 0;
+  arrow::RecordBatchVector sample_;
+  int64_t sample_rows_ = 0;
 };
 
 }  // namespace
