@@ -56,7 +56,7 @@ class PostgresJobs:
 
     def upsert_indexed(self, shape: Shape, changed: int, rows: int, goal: float) -> Job:
         sent = shuffled(shape, changed, rows)
-        export = [*self._export(generate(sent, "parquet", self.data)), "--mode", "upsert"]
+        export = [*self._export(generate(sent, "csv", self.data)), "--mode", "upsert"]
         updates = ", ".join(f"{c.name} = excluded.{c.name}" for c in shape.columns[1:])
         merge = f"INSERT INTO t TABLE s ON CONFLICT (id) DO UPDATE SET {updates}"
         psql = self._psql("CREATE TEMPORARY TABLE s (LIKE t)", self._copy(sent, "s"), merge)

@@ -4,7 +4,7 @@ import select
 import socket
 import socketserver
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -18,6 +18,10 @@ class Cut:
     delivered: bool = False
     # Later connections are closed at once.
     stays_down: bool = False
+    # This many messages with the marker pass first.
+    passes: int = 0
+    # Runs just before the connection ends.
+    action: Callable[[], object] | None = None
     happened: bool = False
 
 
@@ -32,11 +36,17 @@ def _relay(client: socket.socket, server: socket.socket, cut: Cut) -> None:
                 client.sendall(data)
                 continue
             recent = recent[-len(cut.marker) :] + data
-            if cut.marker in recent and not cut.happened:
+            if cut.marker in recent and cut.passes > 0:
+                cut.passes -= 1
+                recent = b""
+            elif cut.marker in recent and not cut.happened:
                 cut.happened = True
                 if cut.delivered:
                     server.sendall(data)
-                    server.recv(1 << 16)
+                    # Not every message gets a reply.
+                    select.select([server], [], [], 0.1)
+                if cut.action is not None:
+                    cut.action()
                 return
             server.sendall(data)
 

@@ -28,6 +28,20 @@ FieldType FieldTypeOf(const Field& field, const MappedColumn& column, const Infe
   return inferred.type;
 }
 
+/// Makes an array column take `list`, to its full depth, element by element.
+void TakeList(const FieldType& list, const TargetColumn& element, TargetColumn& array) {
+  TargetColumn inner = element;
+  if (const FieldType& member = list.children.front().type;
+      member.kind == Kind::kList && element.type.kind != Kind::kJson)
+    TakeList(member, element, inner);
+  array.type = {.kind = Kind::kList, .children = {{"element", inner.type}}};
+  array.check = [check = inner.check](const Column& lists, Findings& findings) {
+    Findings of_elements;
+    if (check) check(lists.children.front(), of_elements);
+    BlameParents(lists, of_elements, findings);
+  };
+}
+
 void RequireConvertible(const ColumnPlan& column, const FieldType& from, const FieldType& to,
                         const std::string& to_name) {
   if (CanConvert(from, to)) return;
@@ -76,6 +90,8 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
           finer != plan.field_type && new_column({column.name, finer}).type != plan.target.type;
     } else {
       plan.target = *column.existing;
+      if (plan.target.element != nullptr && plan.field_type.kind == Kind::kList)
+        TakeList(plan.field_type, *plan.target.element, plan.target);
       if (plan.target.type.kind == Kind::kNull) {
         const TargetColumn own = new_column({column.name, plan.field_type});
         plan.target.type = own.type;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "types/field_type.h"
@@ -26,6 +27,8 @@ struct TargetColumn {
   bool respells = false;
   /// Optional.
   ValueCheck check;
+  /// For an array that is given as text by default: what the elements of a list must fit.
+  std::shared_ptr<const TargetColumn> element;
 };
 
 }  // namespace wharf

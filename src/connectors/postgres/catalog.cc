@@ -65,6 +65,12 @@ WHERE classid = 'pg_rewrite'::regclass AND refobjid = {0} AND ev_class <> {0}
 UNION SELECT 'the table ' || CASE inhparent WHEN {0} THEN inhrelid ELSE inhparent END::regclass
 FROM pg_inherits WHERE {0} IN (inhparent, inhrelid))";
 
+/// Here {0} is a type. The last value is the type of an array's elements, else 0.
+constexpr std::string_view kTypeQuery = R"(
+SELECT typtype, typbasetype, typtypmod, typdefault IS NOT NULL, format_type(typbasetype, typtypmod),
+       CASE WHEN typinput = 'array_in'::regproc AND typdelim = ',' THEN typelem ELSE 0 END
+FROM pg_type WHERE oid = {0})";
+
 /// Built-in types have lower OIDs, and none of them is a domain or an enum.
 constexpr int64_t kFirstUserOid = 10'000;
 
@@ -120,20 +126,16 @@ class Describer {
     }
   }
 
-  /// Follows a domain down to its base type.
+  /// Follows a domain down to its base type, and an array to its elements.
   Wire ReadType(int64_t oid, int modifier, TargetColumn& column) {
-    while (oid >= kFirstUserOid) {
-      auto known = types_.find(oid);
-      if (known == types_.end()) {
-        known =
-            types_
-                .emplace(oid, connection_.Query(fmt::format(
-                                  "SELECT typtype, typbasetype, typtypmod, typdefault IS NOT NULL, "
-                                  "format_type(typbasetype, typtypmod) FROM pg_type WHERE oid = {}",
-                                  oid)))
-                .first;
+    while (oid >= kFirstUserOid || column.native_type.ends_with("[]") ||
+           column.scratch_type.ends_with("[]")) {
+      const Result& type = TypeFacts(oid);
+      if (type.Integer(0, 5) != 0) {
+        TargetColumn element;
+        ReadType(type.Integer(0, 5), modifier, element);
+        column.element = std::make_shared<TargetColumn>(std::move(element));
       }
-      const Result& type = known->second;
       if (type.Text(0, 0) != "d")
         return DescribeType(oid, modifier, type.Text(0, 0) == "e", column);
       oid = type.Integer(0, 1);
@@ -142,6 +144,13 @@ class Describer {
       column.scratch_type = type.Text(0, 4);
     }
     return DescribeType(oid, modifier, false, column);
+  }
+
+  const Result& TypeFacts(int64_t oid) {
+    if (const auto known = types_.find(oid); known != types_.end()) return known->second;
+    return types_
+        .emplace(oid, connection_.Query(ReplaceAll(kTypeQuery, "{0}", std::to_string(oid))))
+        .first->second;
   }
 
   void ReadSequence(const std::string& column, const std::string& sequence) {

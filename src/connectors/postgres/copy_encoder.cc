@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/units.h"
+#include "connectors/postgres/arrays.h"
 #include "connectors/postgres/big_endian.h"
 #include "connectors/postgres/numeric.h"
 #include "formats/text/delimited_rows.h"
@@ -178,8 +179,8 @@ std::unique_ptr<BytesPart> EncodeBinary(std::span<const Column> columns,
 std::unique_ptr<BytesPart> EncodeText(std::span<const Column> columns) {
   std::vector<Column> texts;
   for (const Column& column : columns) {
-    texts.push_back(column.type.kind >= Kind::kString ? EscapeWithBackslashes(Render(column))
-                                                      : Render(column));
+    const Column text = column.type.kind == Kind::kList ? RenderArrays(column) : Render(column);
+    texts.push_back(column.type.kind >= Kind::kString ? EscapeWithBackslashes(text) : text);
   }
   return JoinRows(texts, '\t', "\\N");
 }

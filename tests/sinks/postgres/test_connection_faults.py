@@ -82,3 +82,30 @@ def test_a_session_that_the_server_ends_keeps_the_old_rows(wharf, table):
             WHERE application_name = 'wharf' AND datname = current_database()""")
         assert run.resume() == 1
     assert table.rows() == OLD_ROWS
+
+
+def test_a_retry_outlasts_a_cut_connection(wharf, table):
+    with behind_proxy(table, Cut(COMMIT)) as remote:
+        report = load(wharf, remote, NEW, "--retry", "1", "--retry-delay", "1ms")
+    assert report["retries"] == 1
+    assert table.rows() == [(1, "fresh"), *OLD_ROWS]
+
+
+def test_bad_data_is_not_retried(wharf, table):
+    assert "retries" not in load(wharf, table, "id\nx\n", "--retry", "3", status=1)
+
+
+def test_a_timeout_rolls_back(wharf, table, other_session):
+    other_session.execute("LOCK t IN SHARE MODE")
+    options = ["--mode", "upsert", "--key", "id", "--timeout", "200ms"]
+    assert refusal(wharf, table, NEW, *options)["code"] == "timeout"
+    assert table.rows() == OLD_ROWS
+
+
+def test_an_online_overwrite_lets_readers_read(wharf, table):
+    options = ["--mode", "overwrite", "--online"]
+    with stalled(wharf, numbered(100)[1], *table.arguments, *options) as run:
+        table.execute("SET lock_timeout = '10s'")
+        assert table.rows() == OLD_ROWS
+        assert run.resume() == 0
+    assert table.rows() == numbered(100)[0]
