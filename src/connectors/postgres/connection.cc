@@ -176,7 +176,9 @@ std::vector<Result> Connection::ReadResults(const std::function<void(const Resul
       continue;
     }
     results.push_back(result);
-    if (PQresultStatus(result.get()) == PGRES_COPY_IN) break;
+    if (PQresultStatus(result.get()) == PGRES_COPY_IN ||
+        PQresultStatus(result.get()) == PGRES_COPY_OUT)
+      break;
     if (PQresultStatus(result.get()) != PGRES_FATAL_ERROR) continue;
     // Anything but a plain error ends the session.
     if (FieldOf(result, PG_DIAG_SEVERITY_NONLOCALIZED) != "ERROR") throw Lost();
@@ -213,6 +215,17 @@ void Connection::SendCopyData(std::string_view bytes) {
 uint64_t Connection::EndCopy() {
   if (PQputCopyEnd(handle_.get(), nullptr) != 1) throw Lost();
   return ReadResults().back().Affected();
+}
+
+void Connection::ReceiveCopyData(const std::function<void(std::string_view)>& read) {
+  while (true) {
+    char* row = nullptr;
+    const int size = PQgetCopyData(handle_.get(), &row, 1);
+    const std::unique_ptr<char, decltype(&PQfreemem)> owner(row, PQfreemem);
+    if (size < 0) break;
+    size == 0 ? Wait(POLLIN) : read({row, static_cast<size_t>(size)});
+  }
+  ReadResults();
 }
 
 std::string Literal(std::string_view text) {

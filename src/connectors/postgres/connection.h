@@ -71,6 +71,8 @@ class Connection {
   void SendCopyData(std::string_view bytes);
   /// Returns the rows stored.
   uint64_t EndCopy();
+  /// After a COPY that sends data: gives each row to `read`.
+  void ReceiveCopyData(const std::function<void(std::string_view)>& read);
 
   /// For committing and cleaning up: from now on a stop request ends a wait only after `grace`.
   void OutlastStop(std::chrono::seconds grace) { grace_ = grace; }

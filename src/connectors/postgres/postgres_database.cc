@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "connectors/postgres/catalog.h"
 #include "connectors/postgres/commit.h"
+#include "connectors/postgres/freeze.h"
 #include "connectors/postgres/parallel_copy.h"
 #include "connectors/postgres/refiner.h"
 #include "connectors/postgres/stage_table.h"
@@ -153,6 +154,7 @@ class PostgresDatabase : public Database {
   }
 
   void Commit() override {
+    if (route_.freezes_last) FreezeRows(*connection_, route_.copy.table);
     try {
       CommitSurely(*connection_, address_);
     } catch (const ServerError& error) {

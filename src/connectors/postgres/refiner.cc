@@ -72,8 +72,9 @@ void Refiner::Refine() {
 void Refiner::RefineNew() {
   if (relation) recipe.locks = {"ACCESS EXCLUSIVE on the old table: readers and writers wait"};
   recipe.reason = "one transaction creates and fills it";
-  if (recipe.merge || recipe.isolates) return;
-  // An older snapshot would find a replaced table empty, were its rows not frozen.
+  // An older snapshot would find the table empty, were its rows not frozen.
+  route.freezes_last = recipe.merge || recipe.isolates;
+  if (route.freezes_last) return;
   route.copy.freeze = true;
   if (!spec.key.empty()) {
     LoadSpec without_key = spec;

@@ -14,6 +14,8 @@ struct Route {
   /// With more than one, `copy` fills a stage (see stage_table.h) that `create_stage` makes.
   size_t connections = 1;
   std::string create_stage;
+  /// The table is new, and its rows can be frozen only once they are all in.
+  bool freezes_last = false;
 };
 
 /// Turns a plain recipe into PostgreSQL's fastest that keeps the guarantees.

@@ -82,3 +82,16 @@ def test_a_restart_of_the_server_keeps_the_old_rows(wharf):
             load(wharf, table, SOURCE, *arguments)
             assert sorted(table.rows()) == sorted(new)
             table.connection.close()
+
+
+@pytest.mark.parametrize("options", [["--key", "id"], ["--on-invalid", "drop"]])
+def test_an_older_snapshot_sees_a_table_recreated_the_slow_way(
+    wharf, table, other_session, options
+):
+    reset(table)
+    other_session.execute("SELECT")
+    first = '"""\\u0000"""' if "drop" in options else "1"
+    load(
+        wharf, table, f"id,v\n1,{first}\n1,2\n", "--mode", "recreate", "--type", "v=json", *options
+    )
+    assert other_session.execute("TABLE t").fetchall() == [(1, 2)]
