@@ -29,6 +29,7 @@ def decoded(value, field_type):
 
 class Target(ABC):
     holds_nan = True
+    holds_infinity = True
     holds_nul_character = True
 
     @property
@@ -86,6 +87,7 @@ class TableTarget(Target):
     """A table, alone in its database."""
 
     table = "t"
+    defers_constraints = True
 
     @abstractmethod
     def execute(self, sql):

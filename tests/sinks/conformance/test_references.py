@@ -41,6 +41,8 @@ def test_a_merge_that_breaks_a_constraint_changes_nothing(wharf, table):
 @pytest.mark.parametrize("timing", ["", "DEFERRABLE INITIALLY DEFERRED"])
 @pytest.mark.parametrize("mode", ["append", "overwrite"])
 def test_a_row_without_a_parent_is_invalid(wharf, table, mode, timing):
+    if timing and not table.defers_constraints:
+        pytest.skip("the database has no deferred constraints")
     table.execute("CREATE TABLE parent (id bigint PRIMARY KEY); INSERT INTO parent VALUES (1)")
     table.create(f"id bigint, p bigint REFERENCES parent {timing}")
     text = "id,p\n1,1\n2,404\n3,1\n"

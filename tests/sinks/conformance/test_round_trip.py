@@ -2,6 +2,7 @@
 
 from datetime import timezone
 from decimal import Decimal
+from math import inf
 
 import pyarrow as pa
 from hypothesis import Phase, given, settings
@@ -58,6 +59,8 @@ def rows_of(strategies):
 @without_shrinking
 @given(rows=rows_of(values for _, _, values in COLUMNS))
 def test_typed_values(wharf, target, rows):
+    if not target.holds_infinity:
+        rows = [[None if value in (inf, -inf) else value for value in row] for row in rows]
     field_types, arrow_types, _ = zip(*COLUMNS, strict=True)
     check_round_trip(wharf, target, field_types, arrow_types, rows)
 

@@ -95,7 +95,11 @@ EXISTING = {"bigint": "integer", "decimal(5,2)": "decimal(5,2)", "date": "date",
 
 @pytest.mark.parametrize("field_type", CASES)
 def test_declared_type(wharf, target, field_type):
-    check_values(wharf, target, field_type, CASES[field_type], "--type", f"v={field_type}")
+    cases = [
+        (text, INVALID if value == -math.inf and not target.holds_infinity else value)
+        for text, value in CASES[field_type]
+    ]
+    check_values(wharf, target, field_type, cases, "--type", f"v={field_type}")
 
 
 @pytest.mark.parametrize("field_type", ROUNDED)
