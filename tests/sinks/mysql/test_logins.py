@@ -76,7 +76,7 @@ def packet(number, payload):
 
 
 def export_to_stand_in(wharf, replies, query=""):
-    """A server without TLS greets, and then gives `replies`. Returns the error and all it was sent."""
+    """A server without TLS greets, then gives `replies`. Returns the error and what it got."""
     greeting = b"\n8.0.0\0\1\0\0\0saltsalt\0\x89\x82\xff\2\0\x08\0\x15" + bytes(10)
     greeting += b"saltsaltsalt\0mysql_native_password\0"
     received = bytearray()

@@ -41,8 +41,8 @@ def test_a_swap_keeps_the_definition_and_the_counter(wharf, table):
 @pytest.mark.usefixtures("_either_transport")
 def test_unsorted_rows_that_outgrow_memory_all_arrive(wharf, table):
     text = "id,v\n" + "".join(f"{id},{v}\n" for id, v in ROWS[1::2] + ROWS[-2::-2])
-    report = load(wharf, table, text, *OVERWRITE, "--threads", 3, "--memory", "2MiB")
-    assert "in key order on 3 connections" in report["plan"]["method"]
+    report = load(wharf, table, text, *OVERWRITE, "--threads", 2, "--memory", "2MiB")
+    assert "in key order on 2 connections" in report["plan"]["method"]
     assert (table.rows(), table.debris()) == (ROWS, [])
 
 
