@@ -4,12 +4,14 @@ import argparse
 import os
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from bench.data import Shape, shapes
 from bench.file_jobs import FileJobs
 from bench.measure import Job, Timing, compare
+from bench.mysql_jobs import MysqlJobs
 from bench.postgres_jobs import PostgresJobs
 from harness.postgres import running_postgres
 
@@ -88,7 +90,7 @@ def main() -> None:
         "words",
         nargs="*",
         help="run only the jobs that have all of these: mixed, small, wide, text, nulls, indexed; "
-        "csv, parquet; postgres, new, adbc, sqlite, files; or memory",
+        "csv, parquet; postgres, new, adbc, sqlite, files, mysql; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
     parser.add_argument("--runs", type=int, default=5, help="timed runs of each contender")
@@ -101,12 +103,13 @@ def main() -> None:
     with (
         running_postgres(SERVER_SETTINGS) as server,
         tempfile.TemporaryDirectory(dir=DATA) as scratch,
+        ExitStack() as cleanup,
     ):
         postgres = PostgresJobs(wharf, server.url(), DATA)
         files = FileJobs(wharf, Path(scratch), DATA)
-        selected = [
-            make for tags, make in jobs(shape, postgres, files) if words <= set(tags.split())
-        ]
+        mysql = MysqlJobs(wharf, DATA, cleanup)
+        listed = [*jobs(shape, postgres, files), *mysql.listed(shape["mixed"])]
+        selected = [make for tags, make in listed if words <= set(tags.split())]
         if selected:
             print_ratios(selected, arguments.runs)
         if words <= {"memory"}:
