@@ -23,7 +23,6 @@ using Clock = std::chrono::steady_clock;
 constexpr unsigned kUserLockDeadlock = 3058;
 constexpr unsigned kSessionKilled = 3169;
 constexpr unsigned kIdleTooLong = 4031;
-constexpr unsigned kTemporaryTableOutlastsRollback = 1751;
 constexpr unsigned kMixedEngines = 6414;
 
 constexpr auto kLockFaults =
@@ -33,8 +32,7 @@ constexpr auto kEndsSession = std::to_array<unsigned>(
      ER_NET_READ_INTERRUPTED, ER_NET_ERROR_ON_WRITE, ER_NET_WRITE_INTERRUPTED, kSessionKilled});
 /// These are about the statement, whatever its rows.
 constexpr auto kHarmlessWarnings =
-    std::to_array<unsigned>({ER_WARN_DEPRECATED_SYNTAX, ER_BINLOG_UNSAFE_STATEMENT,
-                             kTemporaryTableOutlastsRollback, kMixedEngines});
+    std::to_array<unsigned>({ER_WARN_DEPRECATED_SYNTAX, ER_BINLOG_UNSAFE_STATEMENT, kMixedEngines});
 
 /// Sets whatever a server's own defaults could turn against the guarantees.
 constexpr std::string_view kSessionSettings =

@@ -143,11 +143,13 @@ class MysqlDatabase : public Database {
 
   std::string UpdateFrom(const std::string& table, const std::string& scratch,
                          std::span<const std::string> columns, const std::string& condition,
-                         const Merge& /*merge*/) const override {
+                         const Merge& merge) const override {
     std::vector<std::string> assignments;
     for (const std::string& name : columns)
       assignments.push_back(fmt::format("t.{0} = s.{0}", SqlName(name)));
-    return fmt::format("UPDATE {} s JOIN {} t ON {} SET {}", scratch, table, condition,
+    // By the statistics of a table that was just filled, the server would scan "s" for each row.
+    const std::string_view join = merge.key_is_unique ? "STRAIGHT_JOIN" : "JOIN";
+    return fmt::format("UPDATE {} s {} {} t ON {} SET {}", scratch, join, table, condition,
                        Join(assignments, ", "));
   }
 
@@ -174,8 +176,10 @@ class MysqlDatabase : public Database {
   }
 
   uint64_t Execute(const std::string& sql) override {
-    // A warning about a definition, such as a deprecated type, is not about any row.
-    if (sql.starts_with("CREATE ") || sql.starts_with("ALTER ")) return connection().Run(sql);
+    // These warn of a deprecated type, or that a scratch table stays, and never of a row.
+    for (const std::string_view verb : {"CREATE ", "ALTER ", "ROLLBACK "}) {
+      if (sql.starts_with(verb)) return connection().Run(sql);
+    }
     return refusals_.Check(connection(), [&] { return connection().Run(sql); });
   }
 

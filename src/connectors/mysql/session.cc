@@ -47,6 +47,8 @@ Session::~Session() {
     // Unlike closing, this returns only once the locks are free for another attempt.
     connection_.Run("ROLLBACK");
     DropHiddenTables(connection_);
+    // A dead run gives up its locks one by one, so it may have seemed alive just after the claim.
+    if (has_claimed_) DropTablesOfDeadRuns();
     connection_.Run("DO RELEASE_ALL_LOCKS()");
   } catch (const std::exception&) {
     try {
@@ -60,6 +62,7 @@ Session::~Session() {
 }
 
 void Session::ClaimTable(const std::string& name) {
+  has_claimed_ = true;
   // A lock's name has at most 64 characters.
   const size_t hash = std::hash<std::string>()(FoldCase(SqlNameOf({schema_, name})));
   if (connection_.Value(fmt::format("SELECT GET_LOCK('wharf table {:x}', {})", hash,

@@ -59,6 +59,7 @@ class Session {
   std::string schema_;
   std::string id_;
   bool has_hidden_tables_ = false;
+  bool has_claimed_ = false;
 };
 
 }  // namespace wharf::mysql
