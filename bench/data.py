@@ -92,7 +92,7 @@ def shapes(rows: int) -> dict[str, Shape]:
 
 
 def shuffled(shape: Shape, changed: int = 0, rows: int | None = None) -> Shape:
-    """The mixed shape with its keys in no order, and another amount in `changed` percent of rows."""
+    """The mixed shape with keys in no order, and other amounts in `changed` percent of rows."""
     key, customer, quantity, amount, *others = shape.columns
     step = f"CASE WHEN {random(99, 100)} < {changed} THEN 1 ELSE 0 END"
     columns = [

@@ -109,7 +109,7 @@ void Transfer::StageKeys(Load& keys) const {
           .At(fault->place());
     }
     if (converted.rows == 0) return Delivery{0, [] {}};
-    std::shared_ptr<const Part> part = keys.Encode(converted.columns);
+    const std::shared_ptr<const Part> part = keys.Encode(converted.columns);
     return Delivery{part->bytes(), [&keys, part] { keys.Stage(part, nullptr); }};
   });
 }

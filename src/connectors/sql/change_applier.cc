@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 namespace wharf {
 namespace {
@@ -59,8 +60,7 @@ void ChangeApplier::ApplyBatchByBatch() {
 /// A row may need a parent that came after it, or a unique value that a later row gave up. The
 /// rounds alternate in direction, so that a chain of such rows takes two of them at most.
 void ChangeApplier::RetryRefused() {
-  std::vector<RowId> ids;
-  for (const auto& [id, refusal] : refused_) ids.push_back(id);
+  auto ids = std::ranges::to<std::vector>(std::views::keys(refused_));
   for (size_t before = 0; before != ids.size();) {
     before = ids.size();
     std::ranges::reverse(ids);

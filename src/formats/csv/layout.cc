@@ -43,7 +43,7 @@ class LayoutFinder {
     for (uint64_t line = 0; line < options_.skip_lines.value_or(0) && !Rest().empty(); ++line)
       SkipLine();
     ReadSeparatorLine();
-    Sample sample = ChooseDelimiter(usual_delimiter);
+    const Sample sample = ChooseDelimiter(usual_delimiter);
     if (!is_last_ && sample.records.size() < (settle ? 1 : 24)) return std::nullopt;
     layout_.dialect = sample.dialect;
     if (!sample.records.empty()) Describe(sample);

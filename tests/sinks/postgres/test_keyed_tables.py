@@ -53,7 +53,8 @@ def test_verify_notices_a_trigger_that_changes_values(wharf, table, mode):
 
 def test_keys_match_by_the_columns_collation(wharf, table):
     table.execute("""
-        CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2', deterministic = false)""")
+        CREATE COLLATION any_case
+        (provider = icu, locale = 'und-u-ks-level2', deterministic = false)""")
     table.create("id text COLLATE any_case PRIMARY KEY, v text", "'abc', 'x'")
     report = load(wharf, table, "id,v\nAbc,y\nABC,x\n", *UPSERT)
     assert (report["rows"]["written"], report["rows"]["skipped"]) == (1, 1)
@@ -77,7 +78,8 @@ def test_types_without_equality_and_domains_that_need_a_value(wharf, table):
     )
     table.create("id uuid PRIMARY KEY, doc json, m mood, p plus, a int[]")
     key = "00000000-0000-0000-0000-00000000000"
-    text = f"id,doc,m,p,a,gone\n{key}1,[1],up,1,{{1}},\n{key}2,,,,,true\n{key}3,1,down,1,,\n{key}4,1,up,0,,\n"
+    rows = ["1,[1],up,1,{1},", "2,,,,,true", "3,1,down,1,,", "4,1,up,0,,"]
+    text = "id,doc,m,p,a,gone\n" + "".join(f"{key}{row}\n" for row in rows)
     options = [*UPSERT, "--delete-flag", "gone", "--on-invalid", "drop", "--verify"]
     assert rejected_lines(load(wharf, table, text, *options)) == [4, 5]
     assert load(wharf, table, text, *options)["rows"]["unchanged"] == 1
