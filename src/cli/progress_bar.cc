@@ -28,12 +28,12 @@ std::string Describe(const Progress& progress, double seconds) {
   const uint64_t rows = progress.rows;
   if (phase == Phase::kPlanning) return "Opening the source and the target...";
   if (phase == Phase::kFinishing) return fmt::format("Committing {}...", Counted(rows, "row"));
-  const std::string_view verb = phase == Phase::kSurveying ? "Reading" : "Exporting";
+  const std::string_view verb = phase == Phase::kSurveying ? "Reading" : "Sending";
   const std::string pace =
       fmt::format("{}  {} rows/s", Counted(rows, "row"),
                   FormatCount(static_cast<uint64_t>(static_cast<double>(rows) / seconds)));
   if (progress.total_bytes == 0 || progress.bytes == 0) return fmt::format("{}  {}", verb, pace);
-  constexpr int kBarWidth = 16;
+  constexpr int kBarWidth = 12;
   const double share = std::min(
       1.0, static_cast<double>(progress.bytes) / static_cast<double>(progress.total_bytes));
   return fmt::format("{} [{:<{}}] {:3.0f}%  {}  {} left", verb,

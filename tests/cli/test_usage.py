@@ -86,7 +86,7 @@ def test_a_terminal_shows_progress_and_is_left_clean(wharf):
     text = numbered(20_000, width=100)[1]
     shown = b""
     with stalled(wharf, text, "a.csv", "--memory", "1MiB", stderr=terminal) as run:
-        while not re.search(rb"Exporting \[=+ *\] +\d+%.* rows/s .* left", shown):
+        while not re.search(rb"Sending \[=+ *\] +\d+%.* rows/s .* left", shown):
             assert select.select([screen], [], [], 60)[0]
             shown += os.read(screen, 4096)
         assert run.resume() == 0
