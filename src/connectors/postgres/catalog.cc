@@ -1,6 +1,7 @@
 #include "connectors/postgres/catalog.h"
 
 #include "base/strings.h"
+#include "connectors/postgres/statements.h"
 
 namespace wharf::postgres {
 namespace {
@@ -58,12 +59,6 @@ FROM pg_trigger WHERE tgrelid IN (TABLE family) AND NOT tgisinternal AND tgenabl
 
 constexpr std::string_view kTruncateQuery = R"(
 SELECT has_table_privilege({0}, 'TRUNCATE'), EXISTS (SELECT FROM pg_publication WHERE NOT pubtruncate))";
-
-constexpr std::string_view kDependentsQuery = R"(
-SELECT 'the view ' || ev_class::regclass FROM pg_depend JOIN pg_rewrite r ON r.oid = objid
-WHERE classid = 'pg_rewrite'::regclass AND refobjid = {0} AND ev_class <> {0}
-UNION SELECT 'the table ' || CASE inhparent WHEN {0} THEN inhrelid ELSE inhparent END::regclass
-FROM pg_inherits WHERE {0} IN (inhparent, inhrelid))";
 
 /// Built-in types have lower OIDs, and none of them is a domain or an enum.
 constexpr int64_t kFirstUserOid = 10'000;

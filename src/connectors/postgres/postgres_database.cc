@@ -8,6 +8,7 @@
 #include "connectors/postgres/parallel_copy.h"
 #include "connectors/postgres/refiner.h"
 #include "connectors/postgres/stage_table.h"
+#include "connectors/postgres/statements.h"
 
 namespace wharf::postgres {
 namespace {
@@ -82,26 +83,14 @@ class PostgresDatabase : public Database {
     return "pg_temp." + SqlName(name);
   }
 
-  /// A hash join needs no index, only statistics. Ranges of row ids do need one.
   std::string IndexScratch(const std::string& name,
                            std::span<const std::string> columns) const override {
-    const std::string analyze = fmt::format("ANALYZE {} ({})", name, SqlNames(columns));
-    return columns.front() == kRowIdColumn
-               ? fmt::format("CREATE INDEX ON {} ({}); {}", name, SqlNames(columns), analyze)
-               : analyze;
+    return postgres::IndexScratch(name, columns);
   }
 
   std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a,
                          std::string_view b) const override {
-    const auto row = [&](std::string_view prefix) {
-      std::vector<std::string> values;
-      for (const TargetColumn& column : columns) {
-        values.push_back(fmt::format("{}{}{}{}", prefix, SqlName(column.name),
-                                     column.scratch_type.empty() ? "" : "::", column.scratch_type));
-      }
-      return Join(values, ", ");
-    };
-    return fmt::format("NOT record_image_eq(ROW({}), ROW({}))", row(a), row(b));
+    return postgres::RowsDiffer(columns, a, b);
   }
 
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& /*recipe*/,

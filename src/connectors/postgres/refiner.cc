@@ -4,6 +4,7 @@
 
 #include "connectors/postgres/indexes.h"
 #include "connectors/postgres/stage_table.h"
+#include "connectors/postgres/statements.h"
 
 namespace wharf::postgres {
 namespace {
@@ -16,16 +17,6 @@ constexpr uint64_t kRebuildFromBytes = 256 * kKiB;
 constexpr size_t kMostConnections = 4;
 constexpr std::string_view kRelay = "_wharf_relay";
 constexpr std::string_view kKeepIdentity = " OVERRIDING SYSTEM VALUE";
-
-/// Moves a sequence past the values in its column, and never back.
-std::string AdvanceSequence(const Sequence& sequence, const std::string& table) {
-  return fmt::format(
-      "SELECT setval(seqrelid, greatest(least(loaded, seqmax), seqmin)::bigint) FROM pg_sequence, "
-      "{0}, (SELECT min({1}) AS low, max({1}) AS high FROM {2}) AS t, LATERAL (SELECT CASE WHEN "
-      "seqincrement > 0 THEN high ELSE low END AS loaded) AS l WHERE seqrelid = {3}::regclass AND "
-      "(loaded = last_value OR (loaded > last_value) = (seqincrement > 0))",
-      sequence.sql_name, SqlName(sequence.column), table, Literal(sequence.sql_name));
-}
 
 /// Raises a setting for this transaction, unless it is higher already.
 std::string AllowMemory(std::string_view setting, size_t bytes) {
@@ -130,15 +121,7 @@ void Refiner::RefineExisting(const Relation& table) {
     if (recipe.shape == Shape::kEmpty) TruncateIfSafe(table);
     if (!table.copy_obstacle.empty()) UseRelay(table);
   }
-  for (const Sequence& sequence : table.sequences) {
-    if (!std::ranges::contains(route.copy.columns, sequence.column)) continue;
-    if (sequence.can_advance) {
-      recipe.after.push_back(AdvanceSequence(sequence, sql_name));
-    } else {
-      recipe.notes.push_back(fmt::format(
-          "the user may not move the sequence {} past the loaded values", sequence.sql_name));
-    }
-  }
+  AdvanceSequences(table.sequences, route.copy.columns, recipe);
 }
 
 void Refiner::RefineMerge(Merge& merge) {
