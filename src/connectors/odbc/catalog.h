@@ -1,0 +1,29 @@
+#pragma once
+
+// What ODBC's own catalog functions say of a table.
+
+#include <vector>
+
+#include "connectors/odbc/connection.h"
+#include "connectors/odbc/names.h"
+#include "connectors/odbc/standard_types.h"
+
+namespace wharf::odbc {
+
+struct Relation {
+  /// Its columns have the driver's names for their types, and no field types yet.
+  Table table;
+  /// One for each column.
+  std::vector<DeclaredType> types;
+};
+
+/// The tables and views of exactly this name; in any schema if it gives none.
+std::vector<TableName> FindTables(Connection& connection, const TableName& name);
+/// The names that start with `prefix`, in one schema.
+std::vector<TableName> FindTablesByPrefix(Connection& connection, const TableName& prefix);
+
+std::vector<OfferedType> ListOfferedTypes(Connection& connection);
+
+Relation DescribeRelation(Connection& connection, const TableName& name);
+
+}  // namespace wharf::odbc

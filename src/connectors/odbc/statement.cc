@@ -1,0 +1,103 @@
+#include "connectors/odbc/statement.h"
+
+#include <algorithm>
+
+namespace wharf::odbc {
+
+std::string TextAt(const Row& row, size_t number) { return row.at(number - 1).value_or(""); }
+
+std::optional<int> NumberAt(const Row& row, size_t number) {
+  const std::string text = TextAt(row, number);
+  if (text.empty()) return std::nullopt;
+  return static_cast<int>(std::clamp<int64_t>(std::stoll(text), INT32_MIN, INT32_MAX));
+}
+
+void Statement::Prepare(const std::string& sql) {
+  std::u16string text = Widen(sql);
+  Call([&] { return SQLPrepareW(get(), Chars(text), SQL_NTS); });
+}
+
+void Statement::Execute(const std::string& sql) {
+  std::u16string text = Widen(sql);
+  Call([&] { return SQLExecDirectW(get(), Chars(text), SQL_NTS); });
+}
+
+std::optional<uint64_t> Statement::CountAffected() {
+  std::optional<uint64_t> total;
+  do {
+    SQLLEN count = -1;
+    if (SQL_SUCCEEDED(SQLRowCount(get(), &count)) && count >= 0) total = total.value_or(0) + count;
+  } while (Call([&] { return SQLMoreResults(get()); }));
+  return total;
+}
+
+std::vector<ResultColumn> Statement::Columns() {
+  SQLSMALLINT count = 0;
+  Call([&] { return SQLNumResultCols(get(), &count); });
+  std::vector<ResultColumn> columns;
+  for (int number = 1; number <= count; ++number) {
+    const auto text_of = [&](SQLUSMALLINT field) {
+      constexpr SQLSMALLINT kLongestName = 1024;
+      std::u16string text(kLongestName, u'\0');
+      SQLSMALLINT bytes = 0;
+      Call([&] {
+        return SQLColAttributeW(get(), number, field, text.data(), kLongestName, &bytes, nullptr);
+      });
+      return Narrow(text.substr(0, text.find(u'\0')));
+    };
+    SQLLEN type = 0;
+    Call([&] {
+      return SQLColAttributeW(get(), number, SQL_DESC_CONCISE_TYPE, nullptr, 0, nullptr, &type);
+    });
+    columns.push_back({text_of(SQL_DESC_NAME), text_of(SQL_DESC_TYPE_NAME),
+                       type == SQL_BINARY || type == SQL_VARBINARY || type == SQL_LONGVARBINARY});
+  }
+  return columns;
+}
+
+std::optional<std::string> Statement::ReadValue(SQLUSMALLINT number) {
+  constexpr size_t kPieceChars = 4096;
+  constexpr SQLLEN kPieceBytes = kPieceChars * sizeof(char16_t);
+  piece_.resize(kPieceChars + 1);
+  std::u16string value;
+  for (bool has_more = true; has_more;) {
+    SQLLEN bytes = 0;
+    Call([&]() -> SQLRETURN {
+      const SQLRETURN status = SQLGetData(get(), number, SQL_C_WCHAR, piece_.data(),
+                                          kPieceBytes + sizeof(char16_t), &bytes);
+      // The warning then only says that the rest is still to come.
+      has_more = status == SQL_SUCCESS_WITH_INFO && (bytes == SQL_NO_TOTAL || bytes > kPieceBytes);
+      return has_more ? SQLRETURN{SQL_SUCCESS} : status;
+    });
+    if (bytes == SQL_NULL_DATA) return std::nullopt;
+    value.append(piece_, 0, has_more ? kPieceChars : bytes / sizeof(char16_t));
+  }
+  return Narrow(value);
+}
+
+void Statement::ForEachRow(const std::function<void(const Row&)>& read) {
+  const std::vector<ResultColumn> columns = Columns();
+  Row row(columns.size());
+  while (Call([&] { return SQLFetch(get()); })) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      std::optional<std::string> value = ReadValue(i + 1);
+      if (value && columns[i].is_binary) value->insert(0, "\\x");
+      row[i] = std::move(value);
+    }
+    read(row);
+  }
+}
+
+std::vector<Row> Statement::AllRows() {
+  std::vector<Row> rows;
+  ForEachRow([&](const Row& row) { rows.push_back(row); });
+  return rows;
+}
+
+std::vector<Row> Query(Connection& connection, const std::string& sql) {
+  Statement statement(connection);
+  statement.Execute(sql);
+  return statement.AllRows();
+}
+
+}  // namespace wharf::odbc
