@@ -25,6 +25,7 @@ find_package(PostgreSQL REQUIRED)
 find_package(simdutf REQUIRED)
 find_package(Threads REQUIRED)
 find_library(ICONV_LIBRARY iconv REQUIRED)
+find_library(ODBC_LIBRARY odbc REQUIRED)
 find_library(SQLITE_LIBRARY sqlite3 REQUIRED)
 
 include(cmake/Layers.cmake)

@@ -7,6 +7,7 @@
 #include "base/strings.h"
 #include "connectors/files/file_sink.h"
 #include "connectors/files/file_source.h"
+#include "connectors/odbc/odbc_database.h"
 #include "connectors/postgres/postgres_database.h"
 #include "connectors/sql/sql_sink.h"
 #include "connectors/sqlite/sqlite_database.h"
@@ -37,7 +38,9 @@ struct Location {
     const size_t end = text.find("://");
     if (end != std::string::npos && !text.substr(0, end).contains('/'))
       scheme = LowerAscii(text.substr(0, end));
-    if (scheme == "file") {
+    if (odbc::IsOdbcLocation(text)) {
+      scheme = "odbc";
+    } else if (scheme == "file") {
       text = PercentDecode(text.substr(end + 3));
       scheme.clear();
     } else if (scheme.empty() && SeemsToHoldPassword(text)) {
@@ -62,15 +65,19 @@ std::unique_ptr<Source> OpenSource(const ExportRequest& request) {
 std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
   const Location location(request.target);
   const bool is_postgres = location.scheme == "postgresql" || location.scheme == "postgres";
-  if (!is_postgres && !location.scheme.empty())
-    throw location.Unsupported("target", "a file, a SQLite database, a postgresql:// URL or -");
-  if (!is_postgres && FormatOfExtension(location.text) != "SQLite")
+  const bool is_odbc = location.scheme == "odbc";
+  if (!is_postgres && !is_odbc && !location.scheme.empty())
+    throw location.Unsupported(
+        "target",
+        "a file, a SQLite database, a postgresql:// or oracle:// URL, odbc:SETTINGS or -");
+  if (location.scheme.empty() && FormatOfExtension(location.text) != "SQLite")
     return MakeFileSink(location.text, request);
   const WriteOptions& write = request.write;
   if (!write.format.empty() || write.delimiter || !write.compression.empty()) {
     throw Error(Code::kUsage,
                 "--to-format, --to-delimiter and --compression do not apply to a database");
   }
+  if (is_odbc) return MakeSqlSink(ConnectOdbc(request), request);
   return MakeSqlSink(
       is_postgres ? ConnectPostgres(location.text, request) : OpenSqlite(location.text, request),
       request);
