@@ -149,6 +149,14 @@ class OracleDialect : public StandardDatabase {
                             kFirstVersionWithPrivateTables) {
       throw CannotDo(CauseOfMerge(recipe), "it needs the private temporary tables of version 18");
     }
+    const auto orders_as_text = [&](const TargetColumn& column) {
+      return column.name == spec.order_by && column.type.IsNumber() &&
+             column.native_type.contains("CHAR");
+    };
+    if (std::ranges::any_of(spec.columns, orders_as_text) ||
+        std::ranges::any_of(spec.bookkeeping, orders_as_text)) {
+      throw CannotDo("--order-by", "its numbers are too long to compare");
+    }
     if (recipe.shape == Recipe::Shape::kCreate) {
       UseStage(recipe, spec);
     } else {

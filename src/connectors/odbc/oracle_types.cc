@@ -4,11 +4,9 @@
 
 #include <algorithm>
 
-#include "base/error.h"
 #include "base/strings.h"
 #include "connectors/odbc/oracle_sql.h"
 #include "connectors/odbc/value_checks.h"
-#include "engine/sink.h"
 #include "types/render.h"
 
 namespace wharf::odbc::oracle {
@@ -170,9 +168,15 @@ void DescribeType(const StoredType& stored, bool is_unicode, TargetColumn& colum
 TargetColumn NewColumn(const Field& field, bool is_unicode) {
   TargetColumn column = {.name = FoldName(field.name), .nullable = field.nullable};
   DescribeType(StoredTypeFor(field), is_unicode, column);
-  if (field.type.kind == Kind::kDate) column.type = field.type;
-  if (field.name == kOrderColumn && field.type.IsNumber() && !column.type.IsNumber()) {
-    throw Error(Code::kRefused, "the numbers of --order-by are too long for Oracle to compare");
+  // These keep their standard spelling, or their narrower range, in a column that would take more.
+  const Kind kind = field.type.kind;
+  const bool is_short_word = kind == Kind::kBoolean || kind == Kind::kTime;
+  if (is_short_word) column.check = nullptr;
+  if (kind == Kind::kDecimal || kind == Kind::kBigDecimal) {
+    if (!column.type.IsNumber()) column.type = FieldType::FreeDecimal();
+  } else if (is_short_word || kind == Kind::kInteger || kind == Kind::kDate ||
+             kind == Kind::kUuid) {
+    column.type = field.type;
   }
   return column;
 }
@@ -184,6 +188,9 @@ Parameter ParameterFor(const TargetColumn& column) {
     parameter.sql_type = SQL_LONGVARBINARY;
   } else if (IsLargeObject(type) || type == "LONG") {
     parameter.sql_type = SQL_WLONGVARCHAR;
+  } else if (type.starts_with("VARCHAR2") || type.starts_with("CHAR")) {
+    // As wide text it would pass through the national character set, which holds half as much.
+    parameter.sql_type = SQL_VARCHAR;
   } else if (column.type.kind == Kind::kFloat) {
     // As a double, a driver may pass it through NUMBER, which has less range and no NaN.
     parameter.marker = fmt::format("TO_{}(REPLACE(?, 'Infinity', 'INF'))", type);

@@ -12,6 +12,11 @@ namespace {
 constexpr SQLINTEGER kUseCursors = 65539;
 constexpr SQLINTEGER kRowsPerFetch = 65541;
 
+constexpr std::string_view kBegin = R"(
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {};
+SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL client_min_messages = error;
+SET LOCAL standard_conforming_strings = on; SET LOCAL bytea_output = hex; SET LOCAL jit = off)";
+
 // These ask for what ODBC's catalog leaves out. In each, {0} is the table's OID.
 
 /// Each column with the type at the bottom of its domains.
@@ -106,12 +111,7 @@ class PostgresDialect : public StandardDatabase {
   std::optional<TableName> Locate(const TableName& name) override {
     postgres::CheckNameLength(name.schema);
     postgres::CheckNameLength(name.name);
-    Execute(fmt::format(
-        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {}; SET LOCAL "
-        "idle_in_transaction_session_timeout = 0; SET LOCAL client_min_messages = error; SET LOCAL "
-        "bytea_output = hex; "
-        "SET LOCAL jit = off",
-        request().lock_timeout.count()));
+    Execute(fmt::format(kBegin, request().lock_timeout.count()));
     std::vector<Row> found = Find(name);
     if (found.empty() && !request().dry_run) {
       // Two runs that would both create the table take turns, and the second finds it.
@@ -186,9 +186,9 @@ class PostgresDialect : public StandardDatabase {
         throw CannotDo("--online", "replacing a table or adding columns makes readers wait");
       recipe.locks = {"ACCESS EXCLUSIVE: readers and writers wait"};
       if (creates)
-        recipe.notes.emplace_back(
+        recipe.caveat =
             "a reader whose snapshot is older than this run finds the new table empty; --mode "
-            "overwrite and postgresql:// avoid that");
+            "overwrite and postgresql:// avoid that";
     } else if (table_exists()) {
       recipe.locks = {keeps_writers_out_ ? "EXCLUSIVE: writers wait, readers do not"
                                          : "ROW EXCLUSIVE: neither readers nor writers wait"};

@@ -34,6 +34,17 @@ class StandardDatabase : public Database {
   void Commit() override { connection_->Commit(); }
 
  protected:
+  Connection& connection() const { return *connection_; }
+  const ExportRequest& request() const { return request_; }
+  bool table_exists() const { return table_exists_; }
+  /// Sets what goes between an INSERT's columns and its values.
+  void set_insert_suffix(std::string_view suffix) { insert_suffix_ = suffix; }
+  /// The error for `what` this server cannot do safely, and `why`.
+  Error CannotDo(std::string_view what, std::string_view why) const;
+  /// What the user asked for that takes a merge, by name.
+  std::string CauseOfMerge(const Recipe& recipe) const;
+
+ private:
   /// Finds the table's exact name, and takes what locks the server has for it.
   virtual std::optional<TableName> Locate(const TableName& name);
   /// Gives the columns their field types and checks, and adds what else the server can tell.
@@ -46,17 +57,6 @@ class StandardDatabase : public Database {
   /// An expression for the text of a result column that the driver would bend; empty for the rest.
   virtual std::string AsExactText(const ResultColumn& /*column*/) const { return ""; }
 
-  Connection& connection() const { return *connection_; }
-  const ExportRequest& request() const { return request_; }
-  bool table_exists() const { return table_exists_; }
-  /// Sets what goes between an INSERT's columns and its values.
-  void set_insert_suffix(std::string_view suffix) { insert_suffix_ = suffix; }
-  /// The error for `what` this server cannot do safely, and `why`.
-  Error CannotDo(std::string_view what, std::string_view why) const;
-  /// What the user asked for that takes a merge, by name.
-  std::string CauseOfMerge(const Recipe& recipe) const;
-
- private:
   InsertPlan PlanInsert(const std::string& table, std::span<const TargetColumn> columns,
                         std::string_view suffix) const;
 

@@ -1,15 +1,10 @@
 """The standard dialect, through a driver that claims to be of a server that Wharf does not know."""
 
-import os
-import subprocess
-import sys
 from datetime import date, datetime
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
-from harness.odbc import POSTGRES_DRIVER
 from tests.sinks.runs import INVALID, check_values, load, refusal, rejected_lines
 
 NEW = "id,v\n1,a\n"
@@ -31,21 +26,6 @@ COLUMNS = {
         ],
     ),
 }
-
-
-@pytest.fixture(scope="session")
-def disguised_driver(tmp_path_factory):
-    tools = Path(sys.prefix).parent / "build"
-    driver = tmp_path_factory.mktemp("driver") / "disguised.so"
-    source = Path(__file__).with_name("disguised_driver.cc")
-    options = ["-shared", "-fPIC", f"-I{tools}/include", f'-DREAL_DRIVER="{POSTGRES_DRIVER}"']
-    linked = ["-Wl,--no-as-needed", POSTGRES_DRIVER, f"-Wl,-rpath,{POSTGRES_DRIVER.parent}", "-ldl"]
-    subprocess.run(
-        [tools / "bin" / "g++", *options, source, *linked, "-o", driver],
-        check=True,
-        env={"PATH": f"{tools}/bin:{os.defpath}"},
-    )
-    return driver
 
 
 @pytest.fixture
