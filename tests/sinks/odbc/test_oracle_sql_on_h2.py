@@ -16,7 +16,6 @@ pytestmark = pytest.mark.skipif(
 
 SETUP = [
     'CREATE SCHEMA "public"',
-    'CREATE ALIAS STANDARD_HASH FOR "java.util.Objects.toString(java.lang.Object,java.lang.String)"',
     'CREATE TABLE "public".T (ID NUMBER(9) PRIMARY KEY, V VARCHAR2(9))',
     "INSERT INTO \"public\".T VALUES (1, 'a'), (2, 'old'), (3, 'flagged')",
 ]
@@ -28,6 +27,7 @@ RESPELLED = {
     "PRIVATE TEMPORARY": "LOCAL TEMPORARY",
     " ON COMMIT PRESERVE DEFINITION": "",
     ".ROWID": "._ROWID_",
+    "STANDARD_HASH": "CONCAT",
     "(?, ?, ?, ?)": STAGED,
 }
 
