@@ -1,4 +1,4 @@
-"""The Oracle dialect's merge, run by H2 in Oracle mode, which also takes some of what Oracle refuses."""
+"""The merge of the Oracle dialect, run by H2 in Oracle mode, which is laxer than Oracle."""
 
 import re
 import shutil
