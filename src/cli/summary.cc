@@ -67,7 +67,11 @@ std::string DescribeFailure(const Error& error, const Report& report) {
   std::string text = Line("error: ", error.what());
   if (!error.hint().empty()) text += Line("hint: ", error.hint());
   if (!report.rejects_file.empty()) text += Line("Invalid rows are in ", report.rejects_file);
-  if (report.plan && report.ExitStatus() == 1) text += "The target was not changed.\n";
+  if (report.plan && report.ExitStatus() == 1) {
+    const std::string& caveat = report.plan->method.caveat;
+    text += caveat.empty() ? "The target was not changed.\n"
+                           : Line("No rows were delivered. Caveat: ", caveat);
+  }
   return text;
 }
 

@@ -77,6 +77,9 @@ class Runner {
     spec.buffer_bytes = resources_.sink_bytes;
     spec.careful = lessons_.careful;
     plan.method = sink_->Prepare(spec);
+    // What an earlier attempt may have left, such as added columns, is still there.
+    if (plan.method.caveat.empty() && report_.plan)
+      plan.method.caveat = report_.plan->method.caveat;
     return plan;
   }
 
