@@ -69,8 +69,9 @@ int Main(const std::vector<std::string>& arguments) {
 /// the kernel and fault them in again.
 void KeepFreedMemory() {
   // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started.
-  mallopt(M_MMAP_THRESHOLD, 16 * kMiB);
-  mallopt(M_TRIM_THRESHOLD, 64 * kMiB);
+
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 128 * kMiB);
   mallopt(M_TOP_PAD, 4 * kMiB);
   // NOLINTEND(concurrency-mt-unsafe)
 }

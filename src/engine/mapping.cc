@@ -165,6 +165,7 @@ Mapping Mapping::Select(const Source& source, const ExportRequest& request) {
     MappedColumn& column = named("key", name);
     if (column.role != Role::kValue) throw NoSuchColumn("key", name, old_names);
     column.is_key = true;
+    column.key_position = &name - request.key.data();
   }
   if (new_names.Find(request.error_column)) {
     throw Error(Code::kUsage, "--error-column names {}, which the source fills",

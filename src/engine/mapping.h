@@ -26,6 +26,8 @@ struct MappedColumn {
   /// The other roles only steer the delivery, and are not stored.
   Role role = Role::kValue;
   bool is_key = false;
+  /// Its place in `--key`.
+  size_t key_position = 0;
   /// From `--order-by`.
   bool orders = false;
 };

@@ -42,6 +42,22 @@ void TakeList(const FieldType& list, const TargetColumn& element, TargetColumn& 
   };
 }
 
+/// Throws where rows would be matched or ordered by an inferred type, which one value can change.
+void RefuseGuess(const MappedColumn& column, const ColumnPlan& plan, const ExportRequest& request) {
+  std::string_view cause;
+  if (column.orders && plan.field_type.kind == Kind::kString)
+    cause = "is not all numbers or all dates, so --order-by would compare it as text";
+  if (column.is_key && request.MatchesByKey() && column.existing &&
+      column.existing->type.kind == Kind::kNull) {
+    cause = "is a key that has no type in the table, where 1 and '1' differ";
+  }
+  if (cause.empty()) return;
+  throw Error(Code::kAmbiguous, "{}", cause)
+      .At({.column = plan.source_name})
+      .Hint(fmt::format("say what it holds, as in --type {0}=integer or --type {0}=string",
+                        plan.source_name));
+}
+
 void RequireConvertible(const ColumnPlan& column, const FieldType& from, const FieldType& to,
                         const std::string& to_name) {
   if (CanConvert(from, to)) return;
@@ -73,6 +89,9 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
                        .role = column.role,
                        .is_key = column.is_key,
                        .orders = column.orders};
+    if (field.type.kind == Kind::kUntyped && !column.declared &&
+        survey.SawValues(column.source_index))
+      RefuseGuess(column, plan, request);
     if (keep_nanos) plan.field_type = WithNanos(plan.field_type);
     // Under `--on-invalid null` any value may become NULL.
     const bool nullable =
@@ -82,7 +101,11 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
       plan.declared = true;
       plan.target = new_column({std::string(kDeleteColumn), FieldType::Integer()});
     } else if (column.role == MappedColumn::Role::kOrder) {
-      plan.target = new_column({std::string(kOrderColumn), plan.field_type});
+      // A target may stop at microseconds, but a time's standard text sorts as the time does.
+      const bool as_text = plan.field_type.IsClock() && plan.field_type.scale > 6;
+      plan.declared |= as_text;
+      plan.target = new_column(
+          {std::string(kOrderColumn), as_text ? FieldType::Of(Kind::kString) : plan.field_type});
     } else if (!column.existing) {
       plan.target = new_column({column.name, plan.field_type, nullable, column.is_key});
       const FieldType finer = WithNanos(plan.field_type);
@@ -128,15 +151,17 @@ std::optional<TargetColumn> PlanErrorColumn(const Mapping& mapping, const Sink& 
 
 LoadSpec DescribeColumns(const Plan& plan, const Mapping& mapping) {
   LoadSpec spec;
+  std::multimap<size_t, std::string> key;
   for (size_t i = 0; i < plan.columns.size(); ++i) {
     const ColumnPlan& column = plan.columns[i];
     const bool is_stored = column.role == MappedColumn::Role::kValue;
     (is_stored ? spec.columns : spec.bookkeeping).push_back(column.target);
     if (is_stored && !plan.creates && !mapping.columns[i].existing)
       spec.added.push_back(column.target.name);
-    if (column.is_key) spec.key.push_back(column.target.name);
+    if (column.is_key) key.emplace(mapping.columns[i].key_position, column.target.name);
     if (column.orders) spec.order_by = column.target.name;
   }
+  for (const auto& [position, name] : key) spec.key.push_back(name);
   if (plan.error_column) {
     spec.columns.push_back(*plan.error_column);
     if (!plan.creates && !mapping.error_column) spec.added.push_back(plan.error_column->name);

@@ -28,6 +28,7 @@ class Survey {
   /// that did not convert; where only a spelling is sought, the others need no look. Thread-safe.
   bool Confirms(const Batch& batch, const std::vector<bool>& failed) const;
 
+  bool SawValues(size_t source_index) const { return profiles_[source_index].seen != 0; }
   const Inferred& Of(size_t source_index) const { return inferred_[source_index]; }
 
  private:

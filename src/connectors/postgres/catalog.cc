@@ -86,6 +86,7 @@ class Describer {
 
     const std::string kind = facts.Text(0, 0);
     const bool has_heirs = facts.Flag(0, 3);
+    relation_.table.has_heirs = has_heirs && kind != "p";
     relation_.table.is_indirect = kind != "r" && kind != "p";
     if (facts.Flag(0, 2)) relation_.copy_obstacle = kind == "v" ? "it is a view" : "it has rules";
     if (facts.Flag(0, 4)) relation_.copy_obstacle = "it has row security";

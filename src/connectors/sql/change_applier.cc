@@ -7,7 +7,8 @@
 namespace wharf {
 namespace {
 
-/// Up to this many refused rows get another try, in case they only came too early.
+/// The search goes on past this many refused rows under any policy: they may only have come too
+/// early.
 constexpr size_t kMostRetried = 1000;
 
 std::string Between(RowId first, RowId last) {
@@ -21,23 +22,20 @@ std::map<RowId, Refusal> ChangeApplier::Run() {
     const std::string index =
         database_.IndexScratch(sql_.origin(), std::array{std::string(kRowIdColumn)});
     if (!index.empty()) isolator_.Try([&] { database_.Execute(index); });
-    ApplyBatchByBatch();
-    if (refused_.size() <= kMostRetried || sql_.merge().refers_to_itself) RetryRefused();
+    if (ApplyBatchByBatch()) RetryRefused();
   }
   return std::move(refused_);
 }
 
 void ChangeApplier::Apply(const std::string& range) {
-  uint64_t inserted = 0;
-  for (const Action action : actions_) {
-    const uint64_t count = database_.Execute(sql_.Apply(action, range));
-    if (action == Action::kInsert) inserted = count;
-  }
-  inserted_ += inserted;
+  auto applied = applied_;
+  for (const Action action : actions_)
+    applied[std::to_underlying(action)] += database_.Execute(sql_.Apply(action, range));
+  applied_ = applied;
 }
 
 /// The ids of one batch at a time are read, which bounds the memory.
-void ChangeApplier::ApplyBatchByBatch() {
+bool ChangeApplier::ApplyBatchByBatch() {
   const std::string id = SqlName(kRowIdColumn);
   const auto is_settled = [&] {
     return !sql_.merge().refers_to_itself &&
@@ -46,7 +44,7 @@ void ChangeApplier::ApplyBatchByBatch() {
   for (RowId last = -1; !is_settled();) {
     const std::vector<RowId> next = database_.ReadIntegers(
         fmt::format("SELECT MIN({0}) FROM {1} WHERE {0} > {2}", id, sql_.origin(), last));
-    if (next.empty()) break;
+    if (next.empty()) return true;
     last = next.front() | ((RowId{1} << kRowIdBits) - 1);
     const std::vector<RowId> ids =
         database_.ReadIntegers(fmt::format("SELECT {0} FROM {1} WHERE {0} {2} ORDER BY {0}", id,
@@ -55,10 +53,11 @@ void ChangeApplier::ApplyBatchByBatch() {
         ids.size(), [&](size_t begin, size_t end) { Apply(Between(ids[begin], ids[end - 1])); },
         [&](size_t row, const Refusal& refusal) { refused_[ids[row]] = refusal; });
   }
+  return false;
 }
 
 /// A row may need a parent that came after it, or a unique value that a later row gave up. The
-/// rounds alternate in direction, so that a chain of such rows takes two of them at most.
+/// rounds alternate in direction, so that a sorted chain of such rows takes two of them at most.
 void ChangeApplier::RetryRefused() {
   auto ids = std::ranges::to<std::vector>(std::views::keys(refused_));
   for (size_t before = 0; before != ids.size();) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <map>
+#include <utility>
 
 #include "connectors/sql/isolation.h"
 #include "connectors/sql/merge_sql.h"
@@ -23,11 +25,12 @@ class ChangeApplier {
   std::map<RowId, Refusal> Run();
 
   /// How many rows the target took.
-  uint64_t inserted() const { return inserted_; }
+  uint64_t Applied(Action action) const { return applied_[std::to_underlying(action)]; }
 
  private:
   void Apply(const std::string& range);
-  void ApplyBatchByBatch();
+  /// False if it gave up.
+  bool ApplyBatchByBatch();
   void RetryRefused();
 
   Database& database_;
@@ -36,7 +39,7 @@ class ChangeApplier {
   uint64_t most_refusals_;
   Isolator isolator_;
   std::map<RowId, Refusal> refused_;
-  uint64_t inserted_ = 0;
+  std::array<uint64_t, std::to_underlying(Action::kSkip)> applied_{};
 };
 
 }  // namespace wharf

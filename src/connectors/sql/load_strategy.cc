@@ -51,13 +51,15 @@ Merge MergeInto(const Table& table, const ExportRequest& request, const LoadSpec
     merge.matches = table.IsReferencedByOthers() && !merge.key.empty();
     merge.removal = merge.matches ? Merge::Removal::kUnmatched : Merge::Removal::kAll;
     // The server itself refuses to break a foreign key that does not cascade.
-    const bool own_rows_stay = merge.matches || !request.replace_where.empty();
+    const bool own_rows_stay = !request.replace_where.empty();
     std::ranges::copy_if(table.references, std::back_inserter(merge.guarded),
                          [&](const Reference& reference) {
                            return reference.cascades && (own_rows_stay || !reference.is_own);
                          });
   }
-  merge.key_is_unique = ContainsAll(merge.key, table.primary_key);
+  merge.key_is_unique = !table.has_heirs && ContainsAll(merge.key, table.primary_key);
+  std::ranges::copy_if(table.references, std::back_inserter(merge.own_references),
+                       &Reference::is_own);
   return merge;
 }
 

@@ -14,6 +14,9 @@ namespace {
 
 using Removal = Merge::Removal;
 
+constexpr std::string_view kKeepHint =
+    "keep that row in the source, or remove what refers to it first";
+
 /// Deleting first frees unique values for the new rows. But where rows refer to each other, a new
 /// row must exist before an old one can point at it, and that before its former parent can go.
 std::vector<Action> ActionsInOrder(const Merge& merge) {
@@ -57,20 +60,20 @@ class MergeLoad : public Load {
       RequireSameRows(feed_->digest(), ReadDigest(database_, sql_.rows().name, spec_.columns));
     SortOutRows();
     if (request_.delete_missing) GatherKeys(feed_keys);
-    if (receipt_.refused.size() > MostRefusals(request_)) return std::move(receipt_);
+    if (IsDoomed()) return std::move(receipt_);
 
     if (!request_.dry_run) Run(merge_.lock);
+    const bool may_reach_out = request_.mode == Mode::kOverwrite || !request_.delete_flag.empty();
+    if (merge_.matches && may_reach_out && !request_.replace_where.empty()) {
+      Drop(sql_.ReachingOutOfScope(),
+           Refusal{"the table's row with its key is outside --replace-where"});
+    }
     std::map<Action, uint64_t> planned =
         merge_.matches ? Classify() : std::map<Action, uint64_t>{{Action::kInsert, rows_}};
     CountPlanned(planned);
-    if (request_.max_removed && request_.max_removed->is_percentage)
-      rows_in_scope_ = Count(sql_.CountInScope());
-    Guard(!merge_.matches);
-    const bool removes_last = merge_.matches && merge_.refers_to_itself;
-    if (!removes_last) Remove();
-    if (!request_.dry_run) Apply(planned);
-    if (removes_last && receipt_.refused.size() <= MostRefusals(request_)) Remove();
-    if (receipt_.refused.size() <= MostRefusals(request_)) RunUnlessDry(recipe_.after);
+    Guard();
+    CountRemoved();
+    if (!request_.dry_run) Write(planned);
     receipt_.notes.append_range(recipe_.notes);
     return std::move(receipt_);
   }
@@ -82,6 +85,9 @@ class MergeLoad : public Load {
     return statement.empty() ? 0 : database_.Execute(statement);
   }
   uint64_t Count(const std::string& query) { return database_.ReadIntegers(query).at(0); }
+
+  /// The policy will not allow the rows refused so far.
+  bool IsDoomed() const { return receipt_.refused.size() > MostRefusals(request_); }
 
   void RunUnlessDry(const std::vector<std::string>& statements) {
     if (request_.dry_run) return;
@@ -107,8 +113,13 @@ class MergeLoad : public Load {
 
   /// Leaves the rows that are in scope, and one of each key.
   void SortOutRows() {
-    if (!request_.replace_where.empty())
-      Drop(sql_.OutOfScope(), Refusal{"it is outside --replace-where"});
+    try {
+      if (!request_.replace_where.empty())
+        Drop(sql_.OutOfScope(), Refusal{"it is outside --replace-where"});
+    } catch (const Error& error) {
+      if (error.code() != Code::kDatabase) throw;
+      throw Error(error).Hint("--replace-where is SQL over the columns that the source supplies");
+    }
     if (merge_.key.empty()) return;
     Run(database_.IndexScratch(sql_.rows().name, merge_.key));
     if (Count(sql_.CountRepeatedKeys()) == 0) return;
@@ -154,39 +165,66 @@ class MergeLoad : public Load {
     for (const auto& [action, count] : planned) receipt_.unchanged -= count;
   }
 
-  /// A table's references to itself are checked just before its rows go.
-  void Guard(bool own_too, bool others_too = true) {
+  void Guard() {
     for (const Reference& reference : merge_.guarded) {
-      if (reference.is_own ? !own_too : !others_too) continue;
       Run(merge_.before_guard);
       if (std::ranges::all_of(sql_.Guards(reference),
                               [&](const std::string& query) { return Count(query) == 0; }))
         continue;
       throw Error(Code::kRefused, "overwriting would remove or change a row that {} refers to",
                   reference.from_table)
-          .Hint("keep that row in the source, or remove what refers to it first");
+          .Hint(std::string(kKeepHint));
     }
   }
 
-  void Remove() {
-    if (merge_.removal == Removal::kNone) return;
-    if (merge_.matches && !request_.dry_run) Guard(true, false);
-    if (request_.dry_run || request_.max_removed) receipt_.removed = Count(sql_.CountGoing());
+  /// Where the count is needed beforehand.
+  void CountRemoved() {
     const std::optional<RowLimit>& limit = request_.max_removed;
-    if (limit && limit->IsExceededBy(receipt_.removed, rows_in_scope_)) {
-      throw Error(Code::kRefused,
-                  "--delete-missing would remove {}, more than --max-removed {}{} allows",
-                  Counted(receipt_.removed, "row"), limit->amount, limit->is_percentage ? "%" : "")
-          .Hint("check that the source is complete");
-    }
-    if (request_.dry_run) return;
+    // A DELETE may not count the rows that its own cascade took.
+    if (!request_.delete_missing || !(request_.dry_run || limit || merge_.refers_to_itself)) return;
+    const uint64_t going = receipt_.removed = Count(sql_.CountGoing());
+    if (!limit ||
+        !limit->IsExceededBy(going, limit->is_percentage ? Count(sql_.CountInScope()) : 0))
+      return;
+    throw Error(Code::kRefused,
+                "--delete-missing would remove {}, more than --max-removed {}{} allows",
+                Counted(going, "row"), limit->amount, limit->is_percentage ? "%" : "")
+        .Hint("check that the source is complete");
+  }
+
+  void Remove(const std::string& statement) {
+    if (merge_.removal == Removal::kNone) return;
     try {
-      receipt_.removed = Run(sql_.Remove());
+      removed_ += Run(statement);
+      receipt_.removed = std::max(receipt_.removed, removed_);
     } catch (const RowRefused& refused) {
       throw Error(Code::kRefused, "a row that the source lacks cannot be removed: {}",
                   refused.refusal().reason)
-          .Hint("keep that row in the source, or remove what refers to it first");
+          .Hint(std::string(kKeepHint));
     }
+  }
+
+  void Write(std::map<Action, uint64_t>& planned) {
+    // A row can go only once those that point at it have been changed.
+    const bool removes_twice = merge_.matches && merge_.refers_to_itself;
+    Remove(removes_twice ? sql_.RemoveUnreferenced() : sql_.Remove());
+    Apply(planned);
+    if (IsDoomed()) return;
+    if (removes_twice) Remove(sql_.RemoveAfterChanges());
+    const bool may_have_cascaded = removes_twice && receipt_.removed + receipt_.deleted > 0 &&
+                                   std::ranges::any_of(merge_.own_references, &Reference::cascades);
+    if (const uint64_t differing =
+            merge_.matches && (request_.verify || may_have_cascaded) ? CountDiffering() : 0) {
+      if (may_have_cascaded) {
+        throw Error(Code::kRefused, "deleting would cascade to {} of the source",
+                    Counted(differing, "row"))
+            .Hint(std::string(kKeepHint));
+      }
+      throw Error(Code::kMismatch, "--verify: the table differs from {} sent",
+                  Counted(differing, "row"))
+          .Hint("look for a trigger or rule that changes rows");
+    }
+    RunUnlessDry(recipe_.after);
   }
 
   void Apply(std::map<Action, uint64_t>& planned) {
@@ -209,14 +247,13 @@ class MergeLoad : public Load {
     }
     receipt_.refused.merge(refused);
     if (is_settled) return;
-    receipt_.skipped +=
-        planned[Action::kInsert] - std::min(planned[Action::kInsert], applier.inserted());
-    if (digests) {
-      const Digest sent = ReadDigest(database_, sql_.rows().name, spec_.columns);
-      RequireSameRows(sent, ReadDigest(database_, recipe_.destination, spec_.columns) - before);
-    } else if (request_.verify) {
-      VerifyByKey();
+    // What a trigger kept out.
+    for (const Action action : {Action::kInsert, Action::kUpdate}) {
+      receipt_.skipped += planned[action] - std::min(planned[action], applier.Applied(action));
     }
+    if (!digests) return;
+    const Digest sent = ReadDigest(database_, sql_.rows().name, spec_.columns);
+    RequireSameRows(sent, ReadDigest(database_, recipe_.destination, spec_.columns) - before);
   }
 
   /// Takes the rows out of the table that they were applied from.
@@ -228,17 +265,12 @@ class MergeLoad : public Load {
     }
   }
 
-  /// After the merge, no row but a refused one may still differ.
-  void VerifyByKey() {
+  /// After the merge: the rows, other than refused ones, that the table does not have as sent.
+  uint64_t CountDiffering() {
     Run("DELETE FROM " + sql_.changes().name);
     Run(sql_.Classify());
-    const uint64_t differing =
-        std::ranges::count_if(database_.ReadIntegers(sql_.Pending()),
-                              [&](RowId id) { return !receipt_.refused.contains(id); });
-    if (differing == 0) return;
-    throw Error(Code::kMismatch, "--verify: the table differs from {} sent",
-                Counted(differing, "row"))
-        .Hint("look for a trigger or rule that changes rows");
+    return std::ranges::count_if(database_.ReadIntegers(sql_.Pending()),
+                                 [&](RowId id) { return !receipt_.refused.contains(id); });
   }
 
   Database& database_;
@@ -248,8 +280,9 @@ class MergeLoad : public Load {
   const MergeSql sql_;
   const Merge& merge_;
   std::unique_ptr<RowFeed> feed_;
-  uint64_t rows_ = 0;           ///< In the scratch table.
-  uint64_t rows_in_scope_ = 0;  ///< In the target, before the merge.
+  uint64_t rows_ = 0;  ///< In the scratch table.
+
+  uint64_t removed_ = 0;
   Receipt receipt_;
 };
 

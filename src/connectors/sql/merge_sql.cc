@@ -13,6 +13,13 @@ constexpr std::string_view kActionColumn = "_wharf_action";
 
 std::string Id() { return SqlName(kRowIdColumn); }
 
+std::string Inner() { return SqlName("_wharf_inner"); }
+
+/// Holds for NULL too.
+std::string IsFalse(const std::string& condition) {
+  return fmt::format("CASE WHEN {} THEN 0 ELSE 1 END = 1", condition);
+}
+
 std::string Equal(const Names& left, const std::string& a, const Names& right,
                   const std::string& b) {
   Names pairs;
@@ -83,9 +90,14 @@ Names MergeSql::CreateScratchTables() const {
 
 std::string MergeSql::OutOfScope() const {
   // A row that deletes its key has no other values to judge it by.
-  return fmt::format("SELECT {} FROM {} WHERE CASE WHEN {}{} THEN 0 ELSE 1 END = 1", Id(),
-                     rows_.name, scope_,
-                     has_flag_ ? fmt::format(" OR {} = 1", SqlName(kDeleteColumn)) : "");
+  const std::string excused = has_flag_ ? fmt::format(" OR {} = 1", SqlName(kDeleteColumn)) : "";
+  return fmt::format("SELECT {} FROM {} WHERE {}", Id(), rows_.name, IsFalse(scope_ + excused));
+}
+
+std::string MergeSql::ReachingOutOfScope() const {
+  return fmt::format("SELECT {0} FROM {1} WHERE ({2}) IN (SELECT {2} FROM {3} WHERE {4}){5}", Id(),
+                     rows_.name, SqlNames(merge_.key), target_, IsFalse(scope_),
+                     has_flag_ ? fmt::format(" AND {} = 1", SqlName(kDeleteColumn)) : "");
 }
 
 std::string MergeSql::Losers() const {
@@ -160,8 +172,10 @@ std::string MergeSql::CountActions() const {
 }
 
 std::string MergeSql::Pending() const {
-  return fmt::format("SELECT {} FROM {} WHERE {} <= {}", Id(), changes_.name,
-                     SqlName(kActionColumn), std::to_underlying(Action::kUpdate));
+  // A row with NULL in its key matches nothing, not even itself.
+  return fmt::format("SELECT {} FROM {} WHERE {} <= {} AND {}", Id(), changes_.name,
+                     SqlName(kActionColumn), std::to_underlying(Action::kUpdate),
+                     WithoutNulls(merge_.key));
 }
 
 std::string MergeSql::Apply(Action action, const std::string& range) const {
@@ -189,35 +203,48 @@ std::string MergeSql::Apply(Action action, const std::string& range) const {
   return database_.UpdateFrom(target_, origin(), assigned, condition, merge_);
 }
 
+std::string MergeSql::HasKeyIn(const std::string& scratch, const std::string& condition) const {
+  // The target goes by its own name here, so the alias must be one that no table has.
+  return fmt::format("EXISTS (SELECT 1 FROM {} {} WHERE {}{})", scratch, Inner(),
+                     Equal(merge_.key, target_ + ".", merge_.key, Inner() + "."), condition);
+}
+
 std::string MergeSql::Going() const {
-  std::string condition = scope_;
-  if (merge_.removal != Merge::Removal::kUnmatched) return condition;
-  const auto absent_from = [&](const std::string& table) {
-    return fmt::format(" AND NOT EXISTS (SELECT 1 FROM {} s WHERE {})", table,
-                       Equal(merge_.key, target_ + ".", merge_.key, "s."));
-  };
-  return condition + absent_from(rows_.name) + (keeps_keys_ ? absent_from(keys_.name) : "");
+  if (merge_.removal != Merge::Removal::kUnmatched) return scope_;
+  return scope_ + " AND NOT " + HasKeyIn(rows_.name, "") +
+         (keeps_keys_ ? " AND NOT " + HasKeyIn(keys_.name, "") : "");
 }
 
 Names MergeSql::Guards(const Reference& reference) const {
-  // Where all of a scope goes, a row of the same table may go with the one that it refers to.
-  const bool may_go_too = reference.is_own && !merge_.matches;
+  // A row of the same table that is in scope goes too, or is checked after the merge.
   const auto referring_to = [&](const std::string& hit) {
-    return fmt::format(
-        "SELECT COUNT(*) FROM {} c WHERE ({}) IN (SELECT {} FROM {} WHERE {}){}",
-        reference.from_table, SqlNames(reference.columns, "c."),
-        SqlNames(reference.referenced_columns), target_, hit,
-        may_go_too ? fmt::format(" AND CASE WHEN {} THEN 0 ELSE 1 END = 1", scope_) : "");
+    return fmt::format("SELECT COUNT(*) FROM {} c WHERE ({}) IN (SELECT {} FROM {} WHERE {}){}",
+                       reference.from_table, SqlNames(reference.columns, "c."),
+                       SqlNames(reference.referenced_columns), target_, hit,
+                       reference.is_own ? " AND " + IsFalse(scope_) : "");
   };
   Names queries = {referring_to(Going())};
   const std::vector<TargetColumn> referenced = ColumnsNamed(reference.referenced_columns);
   if (merge_.matches && !referenced.empty()) {
-    queries.push_back(
-        referring_to(fmt::format("EXISTS (SELECT 1 FROM {} s WHERE {} AND {})", rows_.name,
-                                 Equal(merge_.key, target_ + ".", merge_.key, "s."),
-                                 database_.RowsDiffer(referenced, target_ + ".", "s."))));
+    queries.push_back(referring_to(HasKeyIn(
+        rows_.name, " AND " + database_.RowsDiffer(referenced, target_ + ".", Inner() + "."))));
   }
   return queries;
+}
+
+std::string MergeSql::RemoveUnreferenced() const {
+  std::string statement = Remove();
+  for (const Reference& reference : merge_.own_references) {
+    statement += fmt::format(
+        " AND NOT EXISTS (SELECT 1 FROM (SELECT DISTINCT {} FROM {}) {} WHERE {})",
+        SqlNames(reference.columns), target_, Inner(),
+        Equal(reference.referenced_columns, target_ + ".", reference.columns, Inner() + "."));
+  }
+  return statement;
+}
+
+std::string MergeSql::RemoveAfterChanges() const {
+  return Remove() + " AND " + WithoutNulls(merge_.key);
 }
 
 std::string MergeSql::CountInScope() const {

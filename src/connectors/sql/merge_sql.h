@@ -31,6 +31,8 @@ class MergeSql {
 
   // Queries for row ids in `rows`.
   std::string OutOfScope() const;
+  /// Those that match a row of the target which is out of scope; with a delete flag, only deletes.
+  std::string ReachingOutOfScope() const;
   /// All but the winner of each key.
   std::string Losers() const;
 
@@ -55,8 +57,12 @@ class MergeSql {
   std::string CountInScope() const;
   std::string CountGoing() const;
   std::string Remove() const;
+  /// The same in two steps, for a table that refers to itself: before the changes, and after.
+  std::string RemoveUnreferenced() const;
+  std::string RemoveAfterChanges() const;
 
  private:
+  std::string HasKeyIn(const std::string& scratch, const std::string& condition) const;
   std::string Going() const;
   std::string Differs() const;
   std::vector<TargetColumn> ColumnsNamed(std::span<const std::string> names) const;

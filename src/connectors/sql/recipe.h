@@ -25,6 +25,7 @@ struct Merge {
   /// The foreign keys through which nothing may cascade.
   std::vector<Reference> guarded;
   bool refers_to_itself = false;
+  std::vector<Reference> own_references;
 
   /// For the dialect to set: run before a guard's query, and before the target is first read.
   std::string before_guard;

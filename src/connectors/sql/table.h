@@ -40,6 +40,8 @@ struct Table {
   std::vector<std::string> dependents;
   /// Its rows are stored elsewhere, as those of a view are.
   bool is_indirect = false;
+  /// Other tables inherit from it, and its primary key does not cover their rows.
+  bool has_heirs = false;
 
   bool RefersToItself() const;
   bool IsReferencedByOthers() const;

@@ -83,6 +83,9 @@ class SqliteDatabase : public Database {
   }
 
   void Refine(Recipe& recipe, const LoadSpec& spec) override {
+    // Else a quoted name that matches no column would be taken for a text.
+    if (!request_.replace_where.empty())
+      sqlite3_db_config(handle_->get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
     const Relation none;
     const Relation& table = relation_ && recipe.shape != Recipe::Shape::kCreate ? *relation_ : none;
     // OR ABORT overrides a table's own ON CONFLICT, which would skip or replace rows in silence. It

@@ -130,3 +130,12 @@ def test_lists_go_into_arrays_exactly(wharf, table):
         (1, ['a"\\,', None, "NULL", ""], [Decimal("1.5")], [[1, 2], [3, None]]),
         (2, [], None, None),
     ]
+
+
+def test_heirs_may_repeat_a_key_and_a_trigger_may_hold_an_update_back(wharf, table):
+    table.create("id int PRIMARY KEY, v text", "1, 'a'")
+    table.execute("CREATE TABLE heir () INHERITS (t); INSERT INTO heir VALUES (1, 'b')")
+    assert load(wharf, table, "id,v\n1,z\n", *UPSERT)["rows"]["written"] == 1
+    table.execute("DROP TABLE heir")
+    add_trigger(table, "BEFORE UPDATE", "RETURN NULL")
+    assert load(wharf, table, "id,v\n1,y\n", *UPSERT)["rows"]["skipped"] == 1

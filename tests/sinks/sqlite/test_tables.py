@@ -114,3 +114,16 @@ def test_a_run_outlives_the_failure_of_the_one_that_made_the_file(wharf, table):
         assert (first.resume(), second.wait(60)) == (1, 0), second.stderr.read()
     assert table.exists()
     assert table.rows() == [(1, "a")]
+
+
+def test_a_key_without_a_type_needs_one_declared(wharf, table):
+    table.create("id PRIMARY KEY, v text", "1, 'a'")
+    assert refusal(wharf, table, "id,v\n1,b\nx,c\n", "--mode", "upsert")["code"] == "ambiguous"
+    load(wharf, table, "id,v\n1,b\n", "--mode", "upsert", "--type", "id=integer")
+    assert table.rows() == [(1, "b")]
+
+
+def test_a_scope_on_a_column_that_the_source_lacks_is_refused(wharf, table):
+    table.create("id int, d int DEFAULT 1")
+    options = ["--mode", "overwrite", "--replace-where", '"d" <> 1']
+    assert "source" in refusal(wharf, table, "id\n1\n", *options)["hint"]
