@@ -28,6 +28,7 @@ find_package(Threads REQUIRED)
 find_library(ICONV_LIBRARY iconv REQUIRED)
 find_path(MARIADB_INCLUDE_DIR mariadb_version.h PATH_SUFFIXES mariadb REQUIRED)
 find_library(MARIADB_LIBRARY mariadb PATH_SUFFIXES mariadb REQUIRED)
+find_library(ODBC_LIBRARY odbc REQUIRED)
 find_library(SQLITE_LIBRARY sqlite3 REQUIRED)
 
 include(cmake/Layers.cmake)

@@ -1,6 +1,7 @@
 #include "connectors/postgres/catalog.h"
 
 #include "base/strings.h"
+#include "connectors/postgres/statements.h"
 
 namespace wharf::postgres {
 namespace {
@@ -59,12 +60,6 @@ FROM pg_trigger WHERE tgrelid IN (TABLE family) AND NOT tgisinternal AND tgenabl
 constexpr std::string_view kTruncateQuery = R"(
 SELECT has_table_privilege({0}, 'TRUNCATE'), EXISTS (SELECT FROM pg_publication WHERE NOT pubtruncate))";
 
-constexpr std::string_view kDependentsQuery = R"(
-SELECT 'the view ' || ev_class::regclass FROM pg_depend JOIN pg_rewrite r ON r.oid = objid
-WHERE classid = 'pg_rewrite'::regclass AND refobjid = {0} AND ev_class <> {0}
-UNION SELECT 'the table ' || CASE inhparent WHEN {0} THEN inhrelid ELSE inhparent END::regclass
-FROM pg_inherits WHERE {0} IN (inhparent, inhrelid))";
-
 /// Here {0} is a type. The last value is the type of an array's elements, else 0.
 constexpr std::string_view kTypeQuery = R"(
 SELECT typtype, typbasetype, typtypmod, typdefault IS NOT NULL, format_type(typbasetype, typtypmod),
@@ -91,6 +86,7 @@ class Describer {
 
     const std::string kind = facts.Text(0, 0);
     const bool has_heirs = facts.Flag(0, 3);
+    relation_.table.has_heirs = has_heirs && kind != "p";
     relation_.table.is_indirect = kind != "r" && kind != "p";
     if (facts.Flag(0, 2)) relation_.copy_obstacle = kind == "v" ? "it is a view" : "it has rules";
     if (facts.Flag(0, 4)) relation_.copy_obstacle = "it has row security";

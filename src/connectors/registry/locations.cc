@@ -8,6 +8,7 @@
 #include "connectors/files/file_sink.h"
 #include "connectors/files/file_source.h"
 #include "connectors/mysql/mysql_database.h"
+#include "connectors/odbc/odbc_database.h"
 #include "connectors/postgres/postgres_database.h"
 #include "connectors/sql/sql_sink.h"
 #include "connectors/sqlite/sqlite_database.h"
@@ -38,7 +39,9 @@ struct Location {
     const size_t end = text.find("://");
     if (end != std::string::npos && !text.substr(0, end).contains('/'))
       scheme = LowerAscii(text.substr(0, end));
-    if (scheme == "file") {
+    if (odbc::IsOdbcLocation(text)) {
+      scheme = "odbc";
+    } else if (scheme == "file") {
       text = PercentDecode(text.substr(end + 3));
       scheme.clear();
     } else if (scheme.empty() && SeemsToHoldPassword(text)) {
@@ -64,9 +67,11 @@ std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
   const Location location(request.target);
   const bool is_postgres = location.scheme == "postgresql" || location.scheme == "postgres";
   const bool is_mysql = location.scheme == "mysql" || location.scheme == "mariadb";
-  if (!is_postgres && !is_mysql && !location.scheme.empty())
+  const bool is_odbc = location.scheme == "odbc";
+  if (!is_postgres && !is_mysql && !is_odbc && !location.scheme.empty())
     throw location.Unsupported("target",
-                               "a file, a SQLite database, a postgresql:// or mysql:// URL or -");
+                               "a file, a SQLite database, a postgresql://, mysql:// or oracle:// "
+                               "URL, odbc:SETTINGS or -");
   if (location.scheme.empty() && FormatOfExtension(location.text) != "SQLite")
     return MakeFileSink(location.text, request);
   const WriteOptions& write = request.write;
@@ -75,6 +80,7 @@ std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
                 "--to-format, --to-delimiter and --compression do not apply to a database");
   }
   if (is_mysql) return MakeSqlSink(ConnectMysql(location.text, request), request);
+  if (is_odbc) return MakeSqlSink(ConnectOdbc(request), request);
   return MakeSqlSink(
       is_postgres ? ConnectPostgres(location.text, request) : OpenSqlite(location.text, request),
       request);
