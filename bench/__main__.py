@@ -93,7 +93,7 @@ def main() -> None:
         "csv, parquet; postgres, new, adbc, sqlite, files, mysql; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
-    parser.add_argument("--runs", type=int, default=5, help="timed runs of each contender")
+    parser.add_argument("--runs", type=int, default=5, help="the most runs of each contender")
     arguments = parser.parse_args()
     words = set(arguments.words)
     shape = shapes(arguments.rows)

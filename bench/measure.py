@@ -11,6 +11,8 @@ from pathlib import Path
 
 Command = Sequence[str | Path]
 PEERS = Path(__file__).parent.parent / ".env" / "peers" / "bin"
+#: A job is not repeated once its runs have taken this long.
+ENOUGH_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -55,19 +57,18 @@ def run_with_memory(command: Command) -> Timing:
 
 
 def compare(job: Job, runs: int) -> tuple[float, float]:
-    """The median seconds of Wharf and of its peer, after one run of each that is checked."""
+    """The median seconds of Wharf and of its peer. The first run of each is checked."""
     sides = (job.wharf, job.peer)
-    digests = []
-    for side in sides:
-        side.prepare()
-        side.run()
-        digests.append(side.digest())
-    if digests[0] != digests[1]:
-        raise SystemExit(f"{job.name}: the results differ: {digests[0]} and {digests[1]}")
     seconds: tuple[list[float], list[float]] = ([], [])
-    for _ in range(runs * job.repeats):
+    for run in range(runs * job.repeats):
+        digests = []
         for side, times in zip(sides, seconds, strict=True):
             side.prepare()
             os.sync()
             times.append(side.run().seconds)
+            digests.append(side.digest() if run == 0 else None)
+        if digests[0] != digests[1]:
+            raise SystemExit(f"{job.name}: the results differ: {digests[0]} and {digests[1]}")
+        if sum(map(sum, seconds)) > ENOUGH_SECONDS:
+            break
     return statistics.median(seconds[0]), statistics.median(seconds[1])

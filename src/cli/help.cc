@@ -66,14 +66,16 @@ Usage:
   wharf export SOURCE TARGET [options]
 
   SOURCE   a CSV or Parquet file, a quoted glob, a folder, or - for standard input
-  TARGET   postgresql://user@host/database, a SQLite file (.db, .sqlite, .sqlite3),
-           a .csv, .tsv or .parquet file, or - for standard output
+  TARGET   postgresql://user@host/database, mysql://..., oracle://... or odbc:SETTINGS,
+           a SQLite file (.db, .sqlite, .sqlite3), a .csv, .tsv or .parquet file,
+           or - for standard output
 
 Examples:
   wharf export orders.csv orders.db
   wharf export orders.csv orders.parquet --type total='decimal(12,2)'
   wharf export 'logs/*.csv' postgresql://app@db/shop --table logs --on-invalid drop
   wharf export lake/orders/ 'postgresql://app:${env:DB_PASSWORD}@db/shop' --mode overwrite --dry-run
+  wharf export changes.csv mysql://app@db/shop --table orders --mode upsert --key id
   zcat orders.csv.gz | wharf export - shop.db --table orders
 )" + OptionsHelp(false) +
          OptionHelp("json", "", "Print the report on standard output as one JSON object.") + R"(
