@@ -16,6 +16,19 @@ dependencies:
   - mariadb-connector-c=3.4
   - unixodbc=2.3
   - libiconv
+  - libduckdb=1.5
+  - libadbc-driver-manager
+  - bzip2
+  - expat
+  - isa-l
+  - libdeflate
+  - liblzma-devel
+  - libzip
+  - simdjson=4
+  - snappy
+  - tomlplusplus
+  - xxhash
+  - zstd
   - cli11=2
   - fast_float=8
   - fmt=12

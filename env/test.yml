@@ -11,3 +11,10 @@ dependencies:
   - pymysql
   - pyarrow=25
   - python-duckdb=1.5
+  - polars
+  - fastavro
+  - openpyxl
+  - xlsxwriter
+  - zstandard
+  - minio-server
+  - boto3

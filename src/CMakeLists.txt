@@ -3,24 +3,38 @@ target_link_libraries(wharf_unit_tests PRIVATE GTest::gmock GTest::gtest_main)
 target_compile_options(wharf_unit_tests PRIVATE -O0)
 
 wharf_layer(base LINKS fmt::fmt simdutf::simdutf Threads::Threads ${CMAKE_DL_LIBS})
-wharf_layer(types USES base LINKS FastFloat::fast_float nlohmann_json::nlohmann_json)
+wharf_layer(types USES base LINKS FastFloat::fast_float nlohmann_json::nlohmann_json ${SIMDJSON_LIBRARY})
 
 wharf_layer(formats USES types)
+wharf_layer(formats/compression USES formats
+  LINKS ${BZ2_LIBRARY} ${DEFLATE_LIBRARY} ${ISAL_LIBRARY} ${ZIP_LIBRARY} ${ZSTD_LIBRARY})
 wharf_layer(formats/text USES formats LINKS ${ICONV_LIBRARY})
 wharf_layer(formats/csv USES formats/text)
+wharf_layer(formats/hive_text USES formats/csv)
+wharf_layer(formats/records USES formats/text)
+wharf_layer(formats/json USES formats/records)
+wharf_layer(formats/key_value USES formats/records)
+wharf_layer(formats/xml USES formats/records LINKS ${EXPAT_LIBRARY})
+wharf_layer(formats/xlsx USES formats/compression formats/csv LINKS ${EXPAT_LIBRARY})
+wharf_layer(formats/avro USES formats/compression LINKS ${LZMA_LIBRARY} ${SNAPPY_LIBRARY})
 wharf_layer(formats/arrow USES formats LINKS Arrow::arrow_shared)
+wharf_layer(formats/ipc USES formats/arrow)
+wharf_layer(formats/orc USES formats/arrow LINKS ${ORC_LIBRARY})
 wharf_layer(formats/parquet USES formats/arrow LINKS Parquet::parquet_shared)
-wharf_layer(formats/registry USES formats/csv)
+wharf_layer(formats/registry
+  USES formats/avro formats/hive_text formats/json formats/key_value formats/xlsx formats/xml)
 
 wharf_layer(engine USES formats)
 
-wharf_layer(connectors/files USES engine formats/registry)
+wharf_layer(connectors/storage USES formats)
+wharf_layer(connectors/object_store USES connectors/storage formats/arrow)
+wharf_layer(connectors/files USES engine formats/registry connectors/storage)
 wharf_layer(connectors/sql USES engine)
 wharf_layer(connectors/mysql USES connectors/sql formats/text LINKS ${MARIADB_LIBRARY} OpenSSL::SSL)
 target_include_directories(wharf_connectors_mysql SYSTEM PUBLIC ${MARIADB_INCLUDE_DIR})
 wharf_layer(connectors/postgres USES connectors/sql formats/text LINKS PostgreSQL::PostgreSQL)
 wharf_layer(connectors/odbc USES connectors/postgres LINKS ${ODBC_LIBRARY})
-wharf_layer(connectors/sqlite USES connectors/sql LINKS ${SQLITE_LIBRARY})
+wharf_layer(connectors/sqlite USES connectors/sql LINKS ${SQLITE3_LIBRARY})
 wharf_layer(connectors/registry
   USES connectors/files connectors/mysql connectors/odbc connectors/postgres connectors/sqlite)
 
@@ -29,8 +43,10 @@ target_compile_definitions(wharf_cli PRIVATE WHARF_VERSION="${PROJECT_VERSION}")
 
 # Arrow brings over a hundred shared libraries, which take longer to load than a small export takes
 # to run. What needs them is a module that the program opens on first use.
-add_library(wharf-arrow MODULE formats/arrow_module/module.cc)
-target_link_libraries(wharf-arrow PRIVATE wharf_formats_parquet)
+file(GLOB arrow_entry_points CONFIGURE_DEPENDS arrow_module/*.cc)
+add_library(wharf-arrow MODULE ${arrow_entry_points})
+target_link_libraries(wharf-arrow PRIVATE
+  wharf_formats_ipc wharf_formats_orc wharf_formats_parquet wharf_connectors_object_store)
 
 add_executable(wharf cli/main.cc)
 target_link_libraries(wharf PRIVATE wharf_cli)

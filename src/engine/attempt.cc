@@ -55,6 +55,9 @@ class Runner {
                          resources_, rejects, progress_, lessons_.refused_values};
     try {
       if (Deliver(transfer)) return true;
+    } catch (const SchemaOutgrown&) {
+      rejects.Discard();
+      throw;
     } catch (...) {
       Count(transfer);
       throw;

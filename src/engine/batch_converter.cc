@@ -25,7 +25,7 @@ Column ConvertColumn(const Column& source, const ColumnPlan& plan, Findings& fin
     uint8_t* nulls = column.CopyNulls();
     for (const Finding& finding : findings.invalid) nulls[finding.row] = 1;
   }
-  return column;
+  return plan.target.rewrite ? plan.target.rewrite(column) : column;
 }
 
 /// Finds the NULLs that are not there because of an earlier finding.

@@ -36,6 +36,9 @@ void Run(const ExportRequest& request, const Connectors& connectors, Progress& p
     try {
       if (Attempt(request, *source, std::exchange(sink, nullptr), lessons, progress, report))
         return;
+    } catch (const SchemaOutgrown&) {
+      if (!source->SurveyStructure()) throw;
+      lessons = {};
     } catch (const Error& error) {
       if (error.code() != Code::kUnavailable || report.retries == request.retries) throw;
       PrepareRetry(error, request, report);

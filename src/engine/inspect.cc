@@ -40,7 +40,8 @@ void CountRows(const Source& source, const Resources& resources, Progress& progr
 void ReadFirstRows(const Source& source, std::span<const ColumnPlan> plan,
                    const Resources& resources, size_t count, Inspection& inspection) {
   const auto scan =
-      source.OpenScan({std::vector<bool>(source.schema().size(), true), resources.batch_bytes});
+      source.OpenScan({std::vector<bool>(source.schema().size(), true), resources.batch_bytes,
+                       NestedTargets(plan, source.schema().size())});
   bool noted_invalid = false;
   while (const auto split = count > 0 ? scan->NextSplit() : nullptr) {
     while (const auto batch = count > 0 ? split->NextBatch() : std::nullopt) {
@@ -60,11 +61,8 @@ void ReadFirstRows(const Source& source, std::span<const ColumnPlan> plan,
   }
 }
 
-}  // namespace
-
-Inspection Inspect(const Source& source, const ExportRequest& request, size_t first_rows,
+Inspection Examine(const Source& source, const ExportRequest& request, size_t first_rows,
                    Progress& progress) {
-  CheckRequest(request);
   const Resources resources = Resources::For(request);
   progress.total_bytes = source.Bytes().value_or(0);
   const Mapping mapping = Mapping::Select(source, request);
@@ -81,6 +79,20 @@ Inspection Inspect(const Source& source, const ExportRequest& request, size_t fi
   if (!source.RowCount()) CountRows(source, resources, progress, inspection);
   ReadFirstRows(source, plan, resources, first_rows, inspection);
   return inspection;
+}
+
+}  // namespace
+
+Inspection Inspect(Source& source, const ExportRequest& request, size_t first_rows,
+                   Progress& progress) {
+  CheckRequest(request);
+  while (true) {
+    try {
+      return Examine(source, request, first_rows, progress);
+    } catch (const SchemaOutgrown&) {
+      if (!source.SurveyStructure()) throw;
+    }
+  }
 }
 
 std::string Inspection::ToJson() const {

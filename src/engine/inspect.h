@@ -22,7 +22,7 @@ struct Inspection {
 };
 
 /// Reads all of a text source, since its types hold for the whole input; of others, the start.
-Inspection Inspect(const Source& source, const ExportRequest& request, size_t first_rows,
+Inspection Inspect(Source& source, const ExportRequest& request, size_t first_rows,
                    Progress& progress);
 
 }  // namespace wharf

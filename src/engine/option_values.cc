@@ -96,6 +96,17 @@ bool ParseValue(const std::string& text, std::vector<ColumnSetting>& out) {
   return true;
 }
 
+bool ParsePartition(const std::string& text, std::vector<ColumnSetting>& out) {
+  for (const std::string& folder : Split(text, '/')) {
+    if (folder.empty()) continue;
+    const size_t equals = folder.find('=');
+    if (equals == 0 || equals == std::string::npos) return false;
+    out.push_back(
+        {PercentDecode(folder.substr(0, equals)), PercentDecode(folder.substr(equals + 1))});
+  }
+  return !out.empty();
+}
+
 bool ParseNames(const std::string& text, std::vector<std::string>& out) {
   for (const std::string& name : SplitOutsideQuotes(text, ',')) {
     if (out.emplace_back(Unquote(name)).empty()) return false;

@@ -26,6 +26,9 @@ bool ParseValue(const std::string& text, std::vector<ColumnSetting>& out);
 /// Names with commas between; one that holds a comma goes in double quotes. Adds to `out`.
 bool ParseNames(const std::string& text, std::vector<std::string>& out);
 
+/// "a=1/b=2", spelled as the names of the folders are.
+bool ParsePartition(const std::string& text, std::vector<ColumnSetting>& out);
+
 /// One of `names`, which are in the order of the enumerators.
 template <typename Enum>
 bool ParseChoice(const std::string& text, std::span<const std::string_view> names, Enum& out) {

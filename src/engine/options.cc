@@ -17,6 +17,7 @@ using Value = const std::string&;
 constexpr auto kModeNames =
     std::to_array<std::string_view>({"append", "overwrite", "recreate", "upsert", "update"});
 constexpr auto kPolicyNames = std::to_array<std::string_view>({"abort", "drop", "null"});
+constexpr auto kProfileNames = std::to_array<std::string_view>({"native", "text", "external"});
 
 /// Parses into the member of the request that the chain of `kMembers` leads to.
 template <auto... kMembers>
@@ -82,6 +83,18 @@ constexpr auto kColumnOptions = std::to_array<Option>({
      [](Request& request, Value value) { return ParseNames(value, request.required); }},
 });
 
+constexpr auto kFilterOptions = std::to_array<Option>({
+    {"partition", kOne, "KEY=VALUE/...", "Read only these key=value folders.",
+     [](Request& request, Value value) { return ParsePartition(value, request.partition); }},
+    {"where", kOne, "SQL", "Take only the rows for which this holds.", Into<&Request::where>},
+    {"since", kOne, "TIME", "Take rows from this time on: 2025-03-01, or TODAY()-7d or NOW()-2h.",
+     Into<&Request::since>},
+    {"until", kOne, "TIME", "Take rows before this time.", Into<&Request::until>},
+    {"time-column", kOne, "COLUMN",
+     "The column of those two. Default: the one partition key that holds dates.",
+     Into<&Request::time_column>},
+});
+
 constexpr auto kInvalidRowOptions = std::to_array<Option>({
     {"on-invalid", kOne, "abort|drop|null",
      "Stop with the target untouched (default), drop the row, or keep it with that field NULL.",
@@ -100,7 +113,9 @@ constexpr auto kInvalidRowOptions = std::to_array<Option>({
 });
 
 constexpr auto kReadOptions = std::to_array<Option>({
-    {"format", kOne, "csv|tsv|parquet", "Default: what each file's content and name show.",
+    {"format", kOne, "NAME",
+     "csv, tsv, hive, json, jsonl, xml, kv, parquet, orc, avro, arrow or xlsx. Default: what each "
+     "file's content and name show.",
      kIntoRead<&ReadOptions::format>},
     {"delimiter", kOne, "CHARACTER",
      "Default: the comma, semicolon, tab or bar that fits. Also tab, \\t or \\x01.",
@@ -110,10 +125,19 @@ constexpr auto kReadOptions = std::to_array<Option>({
        request.read.quote.reset();
        return value == "none" || value.empty() || ParseValue(value, request.read.quote);
      }},
+    {"escape", kOne, "CHARACTER", "What makes the next character plain text, such as a backslash.",
+     kIntoRead<&ReadOptions::escape>},
+    {"item-separator", kOne, "CHARACTER",
+     "In Hive text: between the items of a collection. Default: \\x02.",
+     kIntoRead<&ReadOptions::item_separator>},
+    {"key-separator", kOne, "CHARACTER",
+     "Between a key and its value. Default: = in key/value lines, \\x03 in Hive text.",
+     kIntoRead<&ReadOptions::key_separator>},
     {"no-header", kFlag, "", "The first line is a row. Columns then match a table by position.",
      kIntoRead<&ReadOptions::no_header>},
     {"skip-lines", kOne, "N", "Lines above the header. Default: those that look like a title.",
      kIntoRead<&ReadOptions::skip_lines>},
+    {"skip-footer", kOne, "N", "Lines below the last row.", kIntoRead<&ReadOptions::skip_footer>},
     {"keep-blank-rows", kFlag, "", "Read a row of nothing but separators as NULLs.",
      kIntoRead<&ReadOptions::keep_blank_rows>},
     {"trim", kFlag, "", "Drop spaces around fields that are not quoted.",
@@ -129,23 +153,60 @@ constexpr auto kReadOptions = std::to_array<Option>({
     {"thousands", kOne, "CHARACTER",
      "What groups digits. Default: the point or comma that is not the decimal mark.",
      Into<&Request::thousands>},
+    {"currency", kRepeated, "TEXT", "A sign or code to pass over before or after a number.",
+     Into<&Request::currencies>},
+    {"decimal-precision", kOne, "N",
+     "Round decimals to this many significant digits. Default: the setting decimal.precision.",
+     [](Request& request, Value value) {
+       return ParseValue(value, request.decimal_precision) && request.decimal_precision > 0;
+     }},
     {"input-date-pattern", kRepeated, "[COLUMN=]PATTERN",
      "How dates are spelled, in Java's letters, such as dd/MM/yyyy.",
      Into<&Request::date_patterns>},
     {"time-zone", kOne, "ZONE", "The zone that joins local times and instants. Default: UTC.",
      Into<&Request::time_zone>},
-    {"binary-as-string", kFlag, "", "Read Parquet's unannotated bytes as text.",
+    {"sheet", kOne, "NAME|N", "The sheet of an xlsx file. Default: the first.",
+     kIntoRead<&ReadOptions::sheet>},
+    {"record-path", kOne, "A/B",
+     "Where the records of XML or JSON are. Default: the root's children.",
+     kIntoRead<&ReadOptions::record_path>},
+    {"binary-as-string", kFlag, "", "Read unannotated bytes as text.",
      kIntoRead<&ReadOptions::binary_as_string>},
 });
 
 constexpr auto kWriteOptions = std::to_array<Option>({
-    {"to-format", kOne, "csv|tsv|parquet",
-     "Default: what the target's name shows; csv for standard output.",
+    {"to-format", kOne, "NAME",
+     "csv, tsv, hive, json, jsonl, parquet, orc, avro, arrow or xlsx. Default: what the target's "
+     "name shows; csv for standard output, parquet for a folder.",
      kIntoWrite<&WriteOptions::format>},
     {"to-delimiter", kOne, "CHARACTER", "Default: a comma, or a tab for tsv.",
      kIntoWrite<&WriteOptions::delimiter>},
-    {"compression", kOne, "NAME", "For Parquet: snappy (default), zstd, gzip, lz4, brotli or none.",
+    {"compression", kOne, "NAME",
+     "For text: gzip, zstd, bzip2, zip or none; by default what the name shows. Parquet, ORC, Avro "
+     "and Arrow take their own codecs, such as snappy or zstd.",
      kIntoWrite<&WriteOptions::compression>},
+    {"to-escape", kOne, "CHARACTER", "In Hive text: what escapes separators and line breaks.",
+     kIntoWrite<&WriteOptions::escape>},
+    {"to-no-header", kFlag, "", "Write no line of column names.",
+     kIntoWrite<&WriteOptions::no_header>},
+    {"date-pattern", kOne, "PATTERN", "Write dates as text, in Java's letters, such as dd.MM.yyyy.",
+     Into<&Request::output_date_pattern>},
+    {"type-profile", kOne, "native|text|external",
+     "The types of new columns: the exact ones (default), dates and decimals as text, or dates as "
+     "epoch milliseconds.",
+     [](Request& request, Value value) {
+       const bool known = ParseChoice(value, kProfileNames, request.type_profile);
+       request.read.nested_as_json = request.type_profile == TypeProfile::kText;
+       return known;
+     }},
+    {"spreadsheet-safe", kFlag, "",
+     "Put an apostrophe before text that a spreadsheet would run as a formula.",
+     kIntoWrite<&WriteOptions::spreadsheet_safe>},
+    {"partition-by", kRepeated, "A,B", "Write a key=value folder for each value of these columns.",
+     [](Request& request, Value value) { return ParseNames(value, request.partition_by); }},
+    {"all-partitions", kFlag, "",
+     "With overwrite: replace every partition, not only those written.",
+     Into<&Request::all_partitions>},
 });
 
 constexpr auto kRunOptions = std::to_array<Option>({
@@ -179,6 +240,7 @@ constexpr auto kGroups = std::to_array<OptionGroup>({
     {"Target", false, kTargetOptions},
     {"Keys", false, kKeyOptions},
     {"Columns", true, kColumnOptions},
+    {"Rows", true, kFilterOptions},
     {"Invalid rows", false, kInvalidRowOptions},
     {"How to read", true, kReadOptions},
     {"How to write", false, kWriteOptions},

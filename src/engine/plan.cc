@@ -107,7 +107,8 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
       plan.target = new_column(
           {std::string(kOrderColumn), as_text ? FieldType::Of(Kind::kString) : plan.field_type});
     } else if (!column.existing) {
-      plan.target = new_column({column.name, plan.field_type, nullable, column.is_key});
+      plan.target = new_column(
+          {column.name, plan.field_type, nullable, column.is_key, column.declared.has_value()});
       const FieldType finer = WithNanos(plan.field_type);
       plan.could_keep_nanos =
           finer != plan.field_type && new_column({column.name, finer}).type != plan.target.type;
@@ -133,6 +134,15 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
     plans.push_back(std::move(plan));
   }
   return plans;
+}
+
+std::vector<FieldType> NestedTargets(std::span<const ColumnPlan> plan, size_t fields) {
+  std::vector<FieldType> types(fields);
+  for (const ColumnPlan& column : plan) {
+    const FieldType& type = column.declared ? column.field_type : column.target.type;
+    if (type.IsNested()) types[column.source_index] = type;
+  }
+  return types;
 }
 
 std::optional<TargetColumn> PlanErrorColumn(const Mapping& mapping, const Sink& sink,

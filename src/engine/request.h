@@ -14,6 +14,8 @@ namespace wharf {
 enum class Mode : uint8_t { kAppend, kOverwrite, kRecreate, kUpsert, kUpdate };
 enum class OnInvalid : uint8_t { kAbort, kDrop, kNull };
 
+enum class TypeProfile : uint8_t { kNative, kText, kExternal };
+
 /// A count of rows, or a percentage of those read.
 struct RowLimit {
   double amount = 0;
@@ -54,6 +56,13 @@ struct ExportRequest {
   std::optional<RowLimit> max_removed;
   std::string replace_where;
 
+  /// Keys and values, decoded.
+  std::vector<ColumnSetting> partition;
+  std::string where;
+  std::string since;
+  std::string until;
+  std::string time_column;
+
   std::vector<std::string> columns;
   std::vector<ColumnSetting> renames;
   std::vector<ColumnSetting> types;
@@ -70,10 +79,17 @@ struct ExportRequest {
   ReadOptions read;
   std::optional<char> decimal_mark;
   std::optional<char> thousands;
+  std::vector<std::string> currencies;
+  /// The significant digits that decimals are rounded to.
+  std::optional<uint64_t> decimal_precision;
   /// Each a pattern, or `column=pattern`.
   std::vector<std::string> date_patterns;
   std::string time_zone = "UTC";
   WriteOptions write;
+  std::vector<std::string> partition_by;
+  bool all_partitions = false;
+  std::string output_date_pattern;
+  TypeProfile type_profile = TypeProfile::kNative;
 
   bool dry_run = false;
   /// 0 for one on each core.

@@ -35,6 +35,11 @@ struct ExistingTarget {
   std::vector<std::string> primary_key;
 };
 
+class Source;
+
+/// How some of a target's old rows lie towards the scope of an overwrite.
+enum class Overlap : uint8_t { kNone, kSome, kAll };
+
 /// What a run is about to deliver. `Load::Encode` gets `columns`, then `bookkeeping`, and then the
 /// row ids if the method wants them.
 struct LoadSpec {
@@ -55,6 +60,10 @@ struct LoadSpec {
   /// An earlier attempt threw `RowRefused`. Take no short cut, and report
   /// each refused row to its handler.
   bool careful = false;
+  /// Set where `--replace-where`, or an option that implies it, limits what is removed. For a
+  /// target without SQL of its own: scans old rows, partition keys included, and tells how many are
+  /// in scope. kAll if there are none.
+  std::function<Overlap(const Source& old_rows)> overlap;
 };
 
 /// How a sink will do it, for the user to read.
@@ -153,7 +162,7 @@ class Sink {
 
   /// For messages, without secrets.
   virtual std::string Name() const = 0;
-  /// The local file that it writes; empty if there is none.
+  /// The path or URL of the file or folder that it writes; empty if there is none.
   virtual std::string LocalPath() const { return ""; }
 
   /// Takes whatever keeps the target's definition from changing, and returns the columns that rows

@@ -30,8 +30,14 @@ class Source {
   virtual std::optional<uint64_t> Bytes() const = 0;
   /// Where that is known without a scan.
   virtual std::optional<uint64_t> RowCount() const = 0;
-  /// Whether this source reads the local file `path`, or would once it exists.
+  /// Whether this source reads the file or folder at a path or URL, or would once it exists.
   virtual bool Covers(const std::string& path) const = 0;
+  /// The columns whose values come from the names of folders.
+  virtual std::vector<std::string> PartitionKeys() const { return {}; }
+
+  /// After `SchemaOutgrown`: finds a schema that holds for the whole input. No scan may be open.
+  /// False if that had been done before.
+  virtual bool SurveyStructure() { return false; }
 
   virtual std::unique_ptr<Scan> OpenScan(const ScanOptions& options) const = 0;
 };

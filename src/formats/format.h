@@ -40,6 +40,17 @@ struct ScanOptions {
   std::vector<bool> wanted;
   /// The size to aim for. A batch always holds a whole row, however large.
   size_t batch_bytes = size_t{1} << 20;
+  /// Empty, or for each field the nested type that it is bound for, else kNull. A reader needs that
+  /// where its text does not show how it is nested.
+  std::vector<FieldType> bound_for;
+};
+
+/// Thrown by a scan whose reader took its schema from the start of the file, and has now met a
+/// record that does not fit it. The run starts again with `ReadOptions::surveys_structure`.
+class SchemaOutgrown : public Error {
+ public:
+  explicit SchemaOutgrown(const std::string& file)
+      : Error(Code::kIo, "{} changed while it was being read", file) {}
 };
 
 /// One file whose schema has been read.
@@ -81,7 +92,7 @@ class Format {
 
   /// Whether numbers are written as their digits, so that 12.50 can stay 12.50.
   virtual bool WritesDigits() const = 0;
-  virtual TargetColumn ColumnFor(const Field& field) const = 0;
+  virtual TargetColumn ColumnFor(const Field& field, const WriteOptions& options) const = 0;
   /// Throws `Code::kUsage` for an option that the format cannot honour.
   virtual void CheckOptions(const WriteOptions& options) const = 0;
   /// The writer may hold back up to `buffer_bytes`.

@@ -12,19 +12,38 @@ struct ReadOptions {
   std::string format;
   std::optional<char> delimiter;
   std::optional<char> quote = '"';
+  std::optional<char> escape;
+  /// In Hive text: between the elements of a collection, and between a key and its value. The
+  /// latter serves key/value lines too, where `delimiter` stands between the pairs.
+  std::optional<char> item_separator;
+  std::optional<char> key_separator;
   bool no_header = false;
   std::optional<uint64_t> skip_lines;
+  std::optional<uint64_t> skip_footer;
   bool trim = false;
   bool keep_blank_rows = false;
   std::vector<std::string> null_markers;
   std::string encoding;
+  std::string sheet;
+  std::string record_path;
   bool binary_as_string = false;
+  /// Avro's records, arrays and maps are read as JSON text.
+  bool nested_as_json = false;
+
+  /// A schema taken from the start of a file was outgrown, so all of each file must be looked at.
+  bool surveys_structure = false;
+  /// How many threads opening a file may use.
+  size_t threads = 1;
 };
 
 struct WriteOptions {
   std::string format;
   std::optional<char> delimiter;
   std::string compression;
+  /// In Hive text. Without it, a value that holds a separator or a line break is invalid.
+  std::optional<char> escape;
+  bool no_header = false;
+  bool spreadsheet_safe = false;
 };
 
 }  // namespace wharf

@@ -37,6 +37,8 @@ struct Batch {
   std::vector<MalformedRecord> malformed;
   /// Rows without a value that the reader passed over.
   uint64_t blank_rows = 0;
+  /// Rows that were read, and that a filter left out. Not among `rows`.
+  uint64_t skipped = 0;
   /// This batch's share of the source's size.
   uint64_t source_bytes = 0;
 

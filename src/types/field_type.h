@@ -92,6 +92,8 @@ struct Field {
   bool nullable = true;
   /// It is part of a key, so a target must be able to index it and compare it exactly.
   bool is_key = false;
+  /// The user gave its type.
+  bool is_declared = false;
 
   bool operator==(const Field&) const = default;
 };

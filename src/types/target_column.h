@@ -27,6 +27,8 @@ struct TargetColumn {
   bool respells = false;
   /// Optional.
   ValueCheck check;
+  /// Optional: changes checked values as the user asked, keeping their type and their NULLs.
+  std::function<Column(const Column&)> rewrite;
   /// For an array that is given as text by default: what the elements of a list must fit.
   std::shared_ptr<const TargetColumn> element;
 };

@@ -90,20 +90,12 @@ bool IsStream(const std::string& path) {
   return IsStandardOutput(path) || fs::is_other(fs::status(path, reported_later));
 }
 
-const Format& ChooseFormat(const std::string& path, const WriteOptions& options) {
+std::shared_ptr<const Format> ChooseFormat(const std::string& path, const WriteOptions& options) {
   if (path.ends_with('/') || fs::is_directory(path)) {
     throw Error(Code::kUsage, "the target {} is a folder", path)
         .Hint("name a file in it, such as orders.parquet");
   }
-  std::string_view name = options.format.empty() ? FormatOfExtension(path) : options.format;
-  if (name.empty() && IsStream(path)) name = "csv";
-  if (name.empty()) {
-    throw Error(Code::kUsage, "the name {} does not show what kind of target it is", path)
-        .Hint("end it in .csv, .tsv, .parquet or .db, or pass --to-format");
-  }
-  const Format& format = FormatNamed(name);
-  format.CheckOptions(options);
-  return format;
+  return ChooseTargetFormat(path, options, IsStream(path) ? "csv" : "").format;
 }
 
 class FileSink : public Sink {
@@ -129,8 +121,10 @@ class FileSink : public Sink {
     return std::nullopt;
   }
 
-  TargetColumn NewColumn(const Field& field) const override { return format_.ColumnFor(field); }
-  bool WritesDigits() const override { return format_.WritesDigits(); }
+  TargetColumn NewColumn(const Field& field) const override {
+    return format_->ColumnFor(field, request_.write);
+  }
+  bool WritesDigits() const override { return format_->WritesDigits(); }
 
   LoadMethod Prepare(const LoadSpec& spec) override {
     spec_ = spec;
@@ -150,13 +144,13 @@ class FileSink : public Sink {
     } else {
       destination = std::make_unique<RenamedFile>(path_, request_.mode != Mode::kAppend);
     }
-    return std::make_unique<FileLoad>(std::move(destination), format_, spec_, request_.write);
+    return std::make_unique<FileLoad>(std::move(destination), *format_, spec_, request_.write);
   }
 
  private:
   std::string path_;
   const ExportRequest& request_;
-  const Format& format_;
+  std::shared_ptr<const Format> format_;
   bool is_stream_;
   LoadSpec spec_;
 };

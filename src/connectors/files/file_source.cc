@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "base/units.h"
 #include "connectors/files/listing.h"
+#include "engine/pipeline.h"
 #include "formats/registry/formats.h"
 #include "formats/text/text_stream.h"
 #include "types/names.h"
@@ -58,8 +59,11 @@ class MembersScan : public Scan {
       const Member& member = left_.front();
       if (scan_ == nullptr) {
         ScanOptions options = {.batch_bytes = options_.batch_bytes};
-        for (const size_t position : member.positions)
+        for (const size_t position : member.positions) {
           options.wanted.push_back(options_.wanted[position]);
+          if (!options_.bound_for.empty())
+            options.bound_for.push_back(options_.bound_for[position]);
+        }
         scan_ = member.reader->OpenScan(options);
       }
       if (auto split = scan_->NextSplit())
@@ -76,20 +80,18 @@ class MembersScan : public Scan {
 
 class FileSource : public Source {
  public:
-  FileSource(const std::string& location, const ReadOptions& options) : listing_(location) {
-    OpenMembers(options);
-    if (members_.empty()) {
-      throw Error(Code::kInvalidData, "is empty: it has not even a header")
-          .At({listing_.files().front().input.name});
-    }
-    for (Member& member : members_) AddColumns(member);
-    std::vector<size_t> holders(schema_.size());
-    for (Member& member : members_) {
-      for (const size_t position : member.positions) ++holders[position];
-      AddPartitions(member);
-    }
-    for (size_t i = 0; i < holders.size(); ++i) schema_[i].nullable |= holders[i] < members_.size();
-    MakeNamesUnique(schema_, location);
+  FileSource(const std::string& location, ReadOptions options)
+      : location_(location), options_(std::move(options)), listing_(location) {
+    Describe();
+  }
+
+  bool SurveyStructure() override {
+    if (std::exchange(options_.surveys_structure, true)) return false;
+    members_.clear();
+    schema_.clear();
+    names_ = {};
+    Describe();
+    return true;
   }
 
   const Schema& schema() const override { return schema_; }
@@ -135,21 +137,36 @@ class FileSource : public Source {
     return total;
   }
 
-  void OpenMembers(const ReadOptions& options) {
+  void Describe() {
+    OpenMembers();
+    if (members_.empty()) {
+      throw Error(Code::kInvalidData, "is empty: it has not even a header")
+          .At({listing_.files().front().input.name});
+    }
+    for (Member& member : members_) AddColumns(member);
+    std::vector<size_t> holders(schema_.size());
+    for (Member& member : members_) {
+      for (const size_t position : member.positions) ++holders[position];
+      AddPartitions(member);
+    }
+    for (size_t i = 0; i < holders.size(); ++i) schema_[i].nullable |= holders[i] < members_.size();
+    MakeNamesUnique(schema_, location_);
+  }
+
+  void OpenMembers() {
     std::string first_format;
     for (const ListedFile& file : listing_.files()) {
       ThrowIfStopRequested();
-      const std::string format(options.format.empty() ? DetectFormat(file.input) : options.format);
-      auto reader = FormatNamed(format).Open(file.input, options);
-      if (reader == nullptr) continue;
-      if (members_.empty()) first_format = format;
-      if (format != first_format) {
-        throw Error(Code::kSchemaMismatch, "is {}, but {} is {}", format,
-                    members_.front().file->input.name, first_format)
-            .At({file.input.name})
-            .Hint("choose the files with a glob, as in 'folder/*.parquet'");
+      for (OpenedFile& opened : OpenDataFiles(file.input, options_)) {
+        if (members_.empty()) first_format = opened.format;
+        if (opened.format != first_format) {
+          throw Error(Code::kSchemaMismatch, "is {}, but {} is {}", opened.format,
+                      members_.front().file->input.name, first_format)
+              .At({opened.name})
+              .Hint("choose the files with a glob, as in 'folder/*.parquet'");
+        }
+        members_.push_back({&file, std::move(opened.reader)});
       }
-      members_.push_back({&file, std::move(reader)});
     }
   }
 
@@ -212,6 +229,8 @@ class FileSource : public Source {
     }
   }
 
+  std::string location_;
+  ReadOptions options_;
   Listing listing_;
   std::vector<Member> members_;
   Schema schema_;
@@ -220,8 +239,10 @@ class FileSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> OpenFileSource(const std::string& location, const ReadOptions& options) {
-  return std::make_unique<FileSource>(location, options);
+std::unique_ptr<Source> OpenFileSource(const std::string& location, const ExportRequest& request) {
+  ReadOptions options = request.read;
+  options.threads = Resources::For(request).threads;
+  return std::make_unique<FileSource>(location, std::move(options));
 }
 
 }  // namespace wharf

@@ -15,6 +15,7 @@
 #include "base/cancel.h"
 #include "base/strings.h"
 #include "connectors/files/local_input.h"
+#include "formats/registry/formats.h"
 
 namespace wharf {
 namespace {
@@ -91,7 +92,7 @@ Listing::Listing(const std::string& location) {
     const bool is_folder = fs::is_directory(status);
     root_ = (is_folder ? fs::path(location) : fs::path(location).parent_path()).lexically_normal();
     Add(location, 0);
-    base_name_ = is_folder ? Resolved(location).filename() : fs::path(location).stem();
+    base_name_ = is_folder ? Resolved(location).filename() : fs::path(StemOf(location));
   }
   if (files_.empty()) {
     throw Error(Code::kNotFound, "no data file matches {}", location)

@@ -60,7 +60,7 @@ std::unique_ptr<Source> OpenSource(const ExportRequest& request) {
   const Location location(request.source);
   if (!location.scheme.empty())
     throw location.Unsupported("source", "a file, a glob, a folder or -");
-  return OpenFileSource(location.text, request.read);
+  return OpenFileSource(location.text, request);
 }
 
 std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {

@@ -57,7 +57,8 @@ class MergeLoad : public Load {
     feed_->Finish(nullptr);
     rows_ = feed_->stored();
     if (request_.verify)
-      RequireSameRows(feed_->digest(), ReadDigest(database_, sql_.rows().name, spec_.columns));
+      RequireSameRows(feed_->digest(), ReadDigest(database_, sql_.rows().name, spec_.columns),
+                      kChangedRowsHint);
     SortOutRows();
     if (request_.delete_missing) GatherKeys(feed_keys);
     if (IsDoomed()) return std::move(receipt_);
@@ -222,7 +223,7 @@ class MergeLoad : public Load {
       }
       throw Error(Code::kMismatch, "--verify: the table differs from {} sent",
                   Counted(differing, "row"))
-          .Hint("look for a trigger or rule that changes rows");
+          .Hint(std::string(kChangedRowsHint));
     }
     RunUnlessDry(recipe_.after);
   }
@@ -253,7 +254,8 @@ class MergeLoad : public Load {
     }
     if (!digests) return;
     const Digest sent = ReadDigest(database_, sql_.rows().name, spec_.columns);
-    RequireSameRows(sent, ReadDigest(database_, recipe_.destination, spec_.columns) - before);
+    RequireSameRows(sent, ReadDigest(database_, recipe_.destination, spec_.columns) - before,
+                    kChangedRowsHint);
   }
 
   /// Takes the rows out of the table that they were applied from.

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "connectors/sql/database.h"
-#include "connectors/sql/digest.h"
 #include "connectors/sql/isolation.h"
+#include "connectors/sql/read_back.h"
 
 namespace wharf {
 

@@ -32,7 +32,7 @@ class DirectLoad : public Load {
 
   Receipt Finish(const KeyFeed& feed_keys) override {
     Receipt receipt = feed_->Finish(feed_keys);
-    if (verifies_) RequireSameRows(feed_->digest(), ReadTable() - before_);
+    if (verifies_) RequireSameRows(feed_->digest(), ReadTable() - before_, kChangedRowsHint);
     for (const std::string& statement : recipe_.after) database_.Execute(statement);
     receipt.notes = recipe_.notes;
     if (receipt.skipped > 0) {

@@ -13,7 +13,7 @@ class CsvFormat : public Format {
   std::unique_ptr<FileReader> Open(InputFile file, const ReadOptions& options) const override;
 
   bool WritesDigits() const override { return true; }
-  TargetColumn ColumnFor(const Field& field) const override;
+  TargetColumn ColumnFor(const Field& field, const WriteOptions& options) const override;
   void CheckOptions(const WriteOptions& options) const override;
   std::unique_ptr<FileWriter> Create(Output output, std::span<const TargetColumn> columns,
                                      const WriteOptions& options,

@@ -79,7 +79,7 @@ class CsvWriter : public FileWriter {
 
 }  // namespace
 
-TargetColumn CsvFormat::ColumnFor(const Field& field) const {
+TargetColumn CsvFormat::ColumnFor(const Field& field, const WriteOptions& /*options*/) const {
   FieldType type = field.type;
   if (type.IsNested()) type = FieldType::Of(Kind::kJson);
   if (type.IsClock()) type = FieldType::Clock(type.kind, 9);

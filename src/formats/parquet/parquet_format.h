@@ -9,7 +9,7 @@ class ParquetFormat : public Format {
   std::unique_ptr<FileReader> Open(InputFile file, const ReadOptions& options) const override;
 
   bool WritesDigits() const override { return false; }
-  TargetColumn ColumnFor(const Field& field) const override;
+  TargetColumn ColumnFor(const Field& field, const WriteOptions& options) const override;
   void CheckOptions(const WriteOptions& options) const override;
   std::unique_ptr<FileWriter> Create(Output output, std::span<const TargetColumn> columns,
                                      const WriteOptions& options,

@@ -154,7 +154,7 @@ class ParquetWriter : public FileWriter {
 
 }  // namespace
 
-TargetColumn ParquetFormat::ColumnFor(const Field& field) const {
+TargetColumn ParquetFormat::ColumnFor(const Field& field, const WriteOptions& /*options*/) const {
   const FieldType type = ArrowStorableType(field.type);
   return {.name = field.name,
           .type = type,

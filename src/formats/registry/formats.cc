@@ -1,13 +1,18 @@
 #include "formats/registry/formats.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
 
+#include "base/arrow_module.h"
 #include "base/strings.h"
+#include "formats/avro/avro_format.h"
 #include "formats/csv/csv_format.h"
+#include "formats/hive_text/hive_text_format.h"
+#include "formats/json/json_format.h"
+#include "formats/key_value/key_value_format.h"
+#include "formats/xlsx/xlsx_format.h"
+#include "formats/xml/xml_format.h"
 
 namespace wharf {
 namespace {
@@ -15,13 +20,7 @@ namespace {
 using namespace std::string_view_literals;
 
 const Format& FromArrowModule(const char* entry_point) {
-  void* module = dlopen("libwharf-arrow.so", RTLD_LAZY);
-  void* entry = module == nullptr ? nullptr : dlsym(module, entry_point);
-  if (entry == nullptr) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps one message for each thread.
-    throw Error(Code::kInternal, "this installation is incomplete: {}", dlerror());
-  }
-  return *reinterpret_cast<const Format* (*)()>(entry)();
+  return *ArrowModuleFunction<const Format*()>(entry_point)();
 }
 
 template <char kDelimiter>
@@ -35,6 +34,9 @@ const Format& Parquet() {
   return format;
 }
 
+const Format& Orc() { return FromArrowModule("WharfOrcFormat"); }
+const Format& Ipc() { return FromArrowModule("WharfIpcFormat"); }
+
 struct KnownFormat {
   std::string_view name;
   std::string_view extensions;
@@ -47,12 +49,15 @@ constexpr auto kFormats = std::to_array<KnownFormat>({
     {"csv", ".csv .txt", "", Delimited<','>},
     {"tsv", ".tsv .tab", "", Delimited<'\t'>},
     {"parquet", ".parquet .parq .pq", "PAR1\x15", Parquet},
-    {"JSON", ".json .jsonl .ndjson", "", nullptr},
-    {"XML", ".xml", "<?xml", nullptr},
-    {"ORC", ".orc", "", nullptr},
-    {"Avro", ".avro", "Obj\x01", nullptr},
-    {"Arrow", ".arrow .feather", "ARROW1\0"sv, nullptr},
-    {"Excel", ".xlsx .xls", "", nullptr},
+    {"hive", ".hive", "", HiveTextFormat},
+    {"json", ".json", "", JsonFormat},
+    {"jsonl", ".jsonl .ndjson", "", JsonLinesFormat},
+    {"xml", ".xml", "<?xml", XmlFormat},
+    {"kv", ".kv .logfmt", "", KeyValueFormat},
+    {"orc", ".orc", "", Orc},
+    {"avro", ".avro", "Obj\x01", AvroFormat},
+    {"arrow", ".arrow .arrows .feather .ipc", "ARROW1\0"sv, Ipc},
+    {"xlsx", ".xlsx", "", XlsxFormat},
     {"zip", ".zip", "PK\x03\x04", nullptr},
     {"gzip", ".gz", "\x1F\x8B", nullptr},
     {"zstd", ".zst", "\x28\xB5\x2F\xFD", nullptr},
@@ -70,19 +75,12 @@ const KnownFormat* ByExtension(std::string_view path) {
   return nullptr;
 }
 
-}  // namespace
-
 const Format& FormatNamed(std::string_view name) {
   for (const KnownFormat& format : kFormats) {
     if (format.get != nullptr && EqualsIgnoringAsciiCase(format.name, name)) return format.get();
   }
   throw Error(Code::kUsage, "the format {} is not supported", Quoted(name))
       .Hint(std::string(kChoices));
-}
-
-std::string_view FormatOfExtension(std::string_view path) {
-  const KnownFormat* format = ByExtension(path);
-  return format == nullptr ? "" : format->name;
 }
 
 std::string_view DetectFormat(const InputFile& file) {
@@ -102,5 +100,40 @@ std::string_view DetectFormat(const InputFile& file) {
   }
   return found->name;
 }
+
+}  // namespace
+
+std::vector<OpenedFile> OpenDataFiles(const InputFile& file, const ReadOptions& options) {
+  const std::string format(options.format.empty() ? DetectFormat(file) : options.format);
+  std::vector<OpenedFile> files;
+  if (auto reader = FormatNamed(format).Open(file, options))
+    files.push_back({file.name, format, std::move(reader)});
+  return files;
+}
+
+TargetFormat ChooseTargetFormat(std::string_view path, const WriteOptions& options,
+                                std::string_view usual) {
+  std::string_view name = options.format.empty() ? FormatOfExtension(path) : options.format;
+  if (name.empty()) name = usual;
+  if (name.empty()) {
+    throw Error(Code::kUsage, "the name {} does not show what kind of target it is", path)
+        .Hint("end it in .csv, .tsv, .parquet or .db, or pass --to-format");
+  }
+  const Format& format = FormatNamed(name);
+  format.CheckOptions(options);
+  const std::string lower = LowerAscii(name);
+  return {
+      lower,
+      "." + lower,
+      {std::shared_ptr<void>(), &format},
+      {.format = lower, .delimiter = options.delimiter, .skip_lines = 0, .keep_blank_rows = true}};
+}
+
+std::string_view FormatOfExtension(std::string_view path) {
+  const KnownFormat* format = ByExtension(path);
+  return format == nullptr ? "" : format->name;
+}
+
+std::string StemOf(std::string_view path) { return std::filesystem::path(path).stem(); }
 
 }  // namespace wharf

@@ -1,16 +1,15 @@
 #pragma once
 
-// For --verify: a summary of rows that does not depend on their order or on how a server spells
-// them.
-
+#include <cstdint>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "connectors/sql/database.h"
+#include "types/target_column.h"
 
 namespace wharf {
 
+/// For --verify: a summary of rows that does not depend on their order or on how a target spells
+/// them.
 struct Digest {
   uint64_t rows = 0;
   uint64_t sum = 0;
@@ -24,11 +23,7 @@ struct Digest {
 std::vector<uint64_t> HashRows(std::span<const Column> values,
                                std::span<const TargetColumn> columns);
 
-/// Reads every row of `table`.
-Digest ReadDigest(Database& database, const std::string& table,
-                  std::span<const TargetColumn> columns);
-
-/// Throws `Code::kMismatch` unless the two are equal.
-void RequireSameRows(const Digest& sent, const Digest& found);
+/// Throws `Code::kMismatch`, with `hint`, unless the two are equal.
+void RequireSameRows(const Digest& sent, const Digest& found, std::string_view hint);
 
 }  // namespace wharf

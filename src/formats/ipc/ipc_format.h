@@ -1,0 +1,9 @@
+#pragma once
+
+#include "formats/format.h"
+
+namespace wharf {
+
+const Format& IpcFormat();
+
+}  // namespace wharf

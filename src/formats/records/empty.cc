@@ -1,0 +1,1 @@
+// Keeps the layer building until it has sources.
