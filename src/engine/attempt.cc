@@ -76,7 +76,11 @@ class Runner {
                  .error_column = PlanErrorColumn(mapping, *sink_, request_)};
     LoadSpec spec = DescribeColumns(plan, mapping);
     spec.source_bytes = source_.Bytes();
+    constexpr size_t kUsualFieldBytes = 10;
+    spec.expected_rows = source_.RowCount().value_or(spec.source_bytes.value_or(0) /
+                                                     (kUsualFieldBytes * source_.schema().size()));
     spec.threads = lessons_.one_thread ? 1 : resources_.threads;
+    spec.method_failed = lessons_.one_thread;
     spec.buffer_bytes = resources_.sink_bytes;
     spec.careful = lessons_.careful;
     plan.method = sink_->Prepare(spec);

@@ -54,7 +54,11 @@ struct LoadSpec {
   std::string order_by;
   /// Unknown for a pipe.
   std::optional<uint64_t> source_bytes;
+  /// A rough guess, for choosing a method; 0 if there is none.
+  uint64_t expected_rows = 0;
   size_t threads = 1;
+  /// An earlier attempt threw `MethodUnavailable`.
+  bool method_failed = false;
   /// What the load may hold in memory.
   size_t buffer_bytes = 0;
   /// An earlier attempt threw `RowRefused`. Take no short cut, and report
@@ -108,7 +112,7 @@ class RowRefused : public Error {
 };
 
 /// Thrown by a load whose fast method turned out not to be safe. The engine tries again with
-/// `LoadSpec::threads` at 1.
+/// `LoadSpec::method_failed`, and `threads` at 1.
 class MethodUnavailable : public Error {
  public:
   using Error::Error;

@@ -121,7 +121,8 @@ std::optional<TableName> FindTable(Connection& connection, const TableName& name
 
 Relation DescribeRelation(Connection& connection, const TableName& name, Mode mode) {
   const std::vector<Row> found = connection.Query(
-      "SELECT t.engine, e.transactions, COALESCE(data_length, 0) FROM information_schema.tables t "
+      "SELECT t.engine, e.transactions, COALESCE(data_length, 0), COALESCE(table_rows, 0) "
+      "FROM information_schema.tables t "
       "LEFT JOIN information_schema.engines e "
       "ON e.engine = t.engine WHERE " +
       Naming(name));
@@ -131,7 +132,8 @@ Relation DescribeRelation(Connection& connection, const TableName& name, Mode mo
   Relation relation = {.table = {.sql_name = SqlNameOf(name), .is_indirect = storage[0].empty()},
                        .engine = storage[0],
                        .has_transactions = storage[1] == "YES",
-                       .bytes = std::stoull(storage[2])};
+                       .bytes = std::stoull(storage[2]),
+                       .rows = std::stoull(storage[3])};
   if (relation.table.is_indirect) ReadEngineBehindView(connection, name, relation);
   ReadColumns(connection, name, relation);
   ReadKeys(connection, name, relation);

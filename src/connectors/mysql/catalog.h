@@ -15,6 +15,7 @@ struct Relation {
   std::string engine;
   bool has_transactions = false;
   uint64_t bytes = 0;
+  uint64_t rows = 0;
   bool has_triggers = false;
   /// Foreign keys of its own, or checks. Their names are unique in a database, so a copy of the
   /// table cannot have them.

@@ -95,10 +95,10 @@ Connection::Connection(const Address& address, std::chrono::milliseconds lock_ti
   watcher_ = std::jthread([this, socket = File::Inherited(mysql_get_socket(handle_.get()), name_)](
                               const std::stop_token& closing) { Watch(closing, socket.fd()); });
   // MariaDB joins by hash only when allowed to, which a key without an index needs.
-  Run(fmt::format(
-      "{0}, lock_wait_timeout = {1}, innodb_lock_wait_timeout = {1}, {2}", kSessionSettings,
-      LockSeconds(lock_timeout),
-      is_mariadb() ? "max_statement_time = 0, join_cache_level = 4" : "max_execution_time = 0"));
+  Run(fmt::format("{0}, lock_wait_timeout = {1}, innodb_lock_wait_timeout = {1}, {2}",
+                  kSessionSettings, LockSeconds(lock_timeout),
+                  is_mariadb() ? "max_statement_time = 0, join_cache_level = 4"
+                               : "max_execution_time = 0, information_schema_stats_expiry = 0"));
 }
 
 void Connection::Watch(const std::stop_token& closing, int socket) {
@@ -138,6 +138,24 @@ uint64_t Connection::Load(std::string_view sql, std::span<const std::string_view
   OfferUpload(handle_.get(), nullptr);
   if (failed != 0) Fail();
   return mysql_affected_rows(handle_.get());
+}
+
+Statement Connection::Prepare(std::string_view sql) {
+  Statement statement(mysql_stmt_init(handle_.get()));
+  if (statement == nullptr || mysql_stmt_prepare(statement.get(), sql.data(), sql.size()) != 0)
+    Fail();
+  return statement;
+}
+
+uint64_t Connection::Execute(const Statement& statement, std::string parameters) {
+  const auto number = static_cast<uint32_t>(statement->stmt_id);
+  parameters.insert(0, reinterpret_cast<const char*>(&number), sizeof number);
+  MYSQL* const handle = handle_.get();
+  if (handle->methods->db_command(handle, COM_STMT_EXECUTE, parameters.data(), parameters.size(), 1,
+                                  nullptr) != 0 ||
+      mysql_read_query_result(handle) != 0)
+    Fail();
+  return mysql_affected_rows(handle);
 }
 
 void Connection::Read(std::string_view sql, const RowReader& read) {

@@ -28,6 +28,11 @@ class ServerError : public Error {
   std::string text_;
 };
 
+struct CloseStatement {
+  void operator()(MYSQL_STMT* statement) const { mysql_stmt_close(statement); }
+};
+using Statement = std::unique_ptr<MYSQL_STMT, CloseStatement>;
+
 /// NULL is the empty string.
 using Row = std::vector<std::string>;
 
@@ -43,6 +48,9 @@ class Connection {
   uint64_t Run(std::string_view sql);
   /// Runs a LOAD DATA LOCAL, whose file is `pieces`.
   uint64_t Load(std::string_view sql, std::span<const std::string_view> pieces);
+  Statement Prepare(std::string_view sql);
+  /// As `Run`. `parameters` is a `ParameterPacket`.
+  uint64_t Execute(const Statement& statement, std::string parameters);
   void Read(std::string_view sql, const RowReader& read);
   std::vector<Row> Query(std::string_view sql);
   /// The one value that a query gives.

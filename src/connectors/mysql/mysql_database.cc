@@ -9,6 +9,7 @@
 #include "connectors/mysql/snapshots.h"
 #include "connectors/mysql/sorted_writer.h"
 #include "connectors/mysql/table_swap.h"
+#include "connectors/sql/merge_load.h"
 
 namespace wharf::mysql {
 namespace {
@@ -19,6 +20,7 @@ using Shape = Recipe::Shape;
 constexpr uint64_t kSwapFromBytes = 4 * kMiB;
 /// Below this, more connections cost more than they save.
 constexpr uint64_t kSortFromBytes = 4 * kMiB;
+constexpr uint64_t kCompareFromRows = 5000;
 constexpr size_t kMostConnections = 4;
 /// The leading part of a long text by which a scratch table is indexed.
 constexpr int kIndexedPrefix = 40;
@@ -28,6 +30,11 @@ std::string_view IsolationFor(const ExportRequest& request) {
   if (request.dry_run) return "READ COMMITTED";
   // Every read then locks what it saw, gaps included, so a comparison holds until the commit.
   return request.mode == Mode::kAppend ? "REPEATABLE READ" : "SERIALIZABLE";
+}
+
+/// Reading a row costs about a quarter of staging one.
+bool IsWorthComparing(const Relation& relation, const LoadSpec& spec) {
+  return spec.expected_rows >= std::max(kCompareFromRows, relation.rows / 4);
 }
 
 std::string ColumnDefinition(const TargetColumn& column) {
@@ -93,7 +100,8 @@ class MysqlDatabase : public Database {
     const bool uploads = recipe.merge ? takes_uploads_ : format.transport == Transport::kLoadData;
     recipe.name += fmt::format(", {}{}", uploads ? "LOAD DATA" : "multi-row INSERT",
                                recipe.isolates ? " under savepoints" : "");
-    recipe.bulk_statement = format.Statement() + (uploads ? "" : "...");
+    recipe.bulk_statement =
+        format.Statement() + (format.transport == Transport::kLoadData ? "" : ", ...");
     if (!creates_ && !swap_) return;
     sort_column_ = SortColumn(recipe, spec);
     if (sort_column_)
@@ -259,6 +267,13 @@ class MysqlDatabase : public Database {
                               : "row and gap locks: writers of those rows wait, readers do not"};
     if (only_adds && !recipe.merge)
       recipe.reason = "the rows commit together, so they take one connection";
+    if (recipe.merge && IsWorthComparing(relation, spec) &&
+        CanCompareOnClient(*recipe.merge, spec, request_)) {
+      recipe.merge->rows_to_compare = std::max(relation.rows, spec.expected_rows);
+      recipe.name = "compare with the table, " + recipe.name;
+      recipe.reason = "reading the table costs less than staging every row";
+      recipe.locks = {"shared locks on all rows: writers wait, readers do not"};
+    }
     if (!spec.added.empty())
       recipe.caveat = fmt::format(
           "ALTER TABLE commits at once, so a failure may leave the new columns {}, without values",

@@ -8,14 +8,15 @@
 namespace wharf::mysql {
 namespace {
 
-/// Only MySQL's headers name it.
+// Only MySQL's headers name these.
 constexpr unsigned kCheckViolated = 3819;
+constexpr unsigned kParameterOutsideCharset = 3988;
 
 /// Faults of a row whose SQLSTATE does not say so.
 constexpr auto kRowFaults = std::to_array<unsigned>(
     {WARN_DATA_TRUNCATED, ER_TRUNCATED_WRONG_VALUE_FOR_FIELD, ER_INVALID_CHARACTER_STRING,
      ER_VIEW_CHECK_FAILED, ER_NO_PARTITION_FOR_GIVEN_VALUE, ER_TOO_BIG_ROWSIZE, ER_SIGNAL_EXCEPTION,
-     kCheckViolated});
+     kCheckViolated, kParameterOutsideCharset});
 
 bool IsFaultOfRow(const ServerError& error) {
   if (error.number() == ER_NON_UNIQ_ERROR) return false;

@@ -1,8 +1,8 @@
 #include "connectors/mysql/row_format.h"
 
-#include "base/byte_scan.h"
 #include "base/strings.h"
 #include "connectors/mysql/column_types.h"
+#include "connectors/mysql/parameters.h"
 #include "connectors/sql/table.h"
 #include "formats/text/delimited_rows.h"
 #include "types/kernel.h"
@@ -44,45 +44,14 @@ Column Spell(const Column& column) {
   }
 }
 
-void AppendEscaped(std::string_view text, Buffer& out) {
-  while (true) {
-    const size_t plain = FindAny(text.data(), text.size(), '\\', '\'', '\n');
-    out.Append(text.substr(0, plain));
-    if (plain == text.size()) return;
-    out.Append(text[plain] == '\n' ? "\\n" : text[plain] == '\'' ? "\\'" : "\\\\");
-    text.remove_prefix(plain + 1);
-  }
-}
-
-/// Each value as a literal, between `before` and `after`. Numbers are quoted too, so that the
-/// server parses them for their column, as LOAD DATA does.
-Column Literals(const Column& values, const TargetColumn& column, std::string_view before,
-                std::string_view after) {
-  const Column text = Spell(values);
-  const std::string_view close = IsBitColumn(column) ? "" : "'";
-  const std::string_view open = values.type.kind == Kind::kBinary ? "X'" : close;
-  TextBuilder literals(text.type, text.size, text.size * 16);
-  Buffer& out = literals.bytes();
-  for (size_t row = 0; row < text.size; ++row) {
-    out.Append(before);
-    if (text.IsNull(row)) {
-      out.Append("NULL");
-    } else {
-      out.Append(open);
-      AppendEscaped(text.Text(row), out);
-      out.Append(close);
-    }
-    out.Append(after);
-    literals.EndRow();
-  }
-  return literals.Finish(Column());
-}
-
 }  // namespace
 
-std::string RowFormat::Statement() const {
-  if (transport == Transport::kInsert)
-    return fmt::format("INSERT INTO {} ({}) VALUES ", table, SqlNames(NamesOf(columns)));
+std::string RowFormat::Statement(size_t rows) const {
+  if (transport == Transport::kInsert) {
+    const std::string row = "(" + Join(std::vector<std::string>(columns.size(), "?"), ",") + ")";
+    return fmt::format("INSERT INTO {} ({}) VALUES {}", table, SqlNames(NamesOf(columns)),
+                       Join(std::vector(rows, row), ","));
+  }
   std::vector<std::string> fields;
   std::vector<std::string> assignments;
   for (const TargetColumn& column : columns) {
@@ -100,18 +69,13 @@ std::string RowFormat::Statement() const {
 }
 
 std::unique_ptr<BytesPart> RowFormat::Encode(std::span<const Column> values) const {
+  if (transport == Transport::kInsert) return EncodeParameters(values);
   std::vector<Column> texts;
-  for (size_t i = 0; i < values.size(); ++i) {
-    if (transport == Transport::kInsert) {
-      texts.push_back(
-          Literals(values[i], columns[i], i == 0 ? "(" : "", i + 1 == values.size() ? ")" : ""));
-    } else {
-      const bool is_free_text =
-          values[i].type.kind == Kind::kString || values[i].type.kind == Kind::kJson;
-      texts.push_back(is_free_text ? EscapeWithBackslashes(values[i]) : Spell(values[i]));
-    }
+  for (const Column& column : values) {
+    const bool is_free_text = column.type.kind == Kind::kString || column.type.kind == Kind::kJson;
+    texts.push_back(is_free_text ? EscapeWithBackslashes(column) : Spell(column));
   }
-  return JoinRows(texts, transport == Transport::kInsert ? ',' : '\t', "\\N");
+  return JoinRows(texts, '\t', "\\N");
 }
 
 }  // namespace wharf::mysql

@@ -12,16 +12,16 @@ namespace wharf::mysql {
 
 enum class Transport : uint8_t { kLoadData, kInsert };
 
-/// The statement that takes rows into a table, and the text of those rows.
+/// The statement that takes rows into a table, and the bytes of those rows.
 struct RowFormat {
   Transport transport;
   /// As SQL.
   std::string table;
   std::vector<TargetColumn> columns;
 
-  /// A whole LOAD DATA, or an INSERT up to its rows.
-  std::string Statement() const;
-  /// A line for each row. An INSERT needs a comma in place of each line break but the last.
+  /// A LOAD DATA, or an INSERT with parameters for `rows`.
+  std::string Statement(size_t rows = 1) const;
+  /// Lines for the one, and `EncodeParameters` for the other.
   std::unique_ptr<BytesPart> Encode(std::span<const Column> values) const;
 };
 

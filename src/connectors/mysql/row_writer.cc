@@ -1,17 +1,20 @@
 #include "connectors/mysql/row_writer.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/units.h"
+#include "connectors/mysql/parameters.h"
 
 namespace wharf::mysql {
 namespace {
 
 /// Enough to hide a round trip.
 constexpr size_t kLoadBytes = 8 * kMiB;
-/// The server builds a tree of a whole INSERT, which should stay in its cache.
-constexpr size_t kInsertBytes = 256 * kKiB;
-/// The bytes of a packet that are not its statement, generously.
+/// The server keeps a tree of all parameters of an INSERT, which should stay in its cache.
+const size_t kInsertValues = getenv("V") ? atoi(getenv("V")) : 4096;
+constexpr size_t kInsertBytes = kMiB;
+/// The bytes of a packet that are not its rows, generously.
 constexpr size_t kPacketOverhead = 64;
 
 }  // namespace
@@ -20,7 +23,7 @@ RowWriter::RowWriter(Connection& connection, RowFormat format, Refusals refusals
                      size_t buffer_bytes)
     : connection_(connection),
       format_(std::move(format)),
-      statement_(format_.Statement()),
+
       refusals_(std::move(refusals)),
       buffer_bytes_(std::min(buffer_bytes, kLoadBytes)) {
   if (format_.transport == Transport::kInsert)
@@ -51,33 +54,47 @@ void RowWriter::SendHeld() {
 
 void RowWriter::Send(std::span<const std::string_view> lines, uint64_t rows) {
   const uint64_t stored =
-      format_.transport == Transport::kInsert
-          ? Insert(lines)
-          : refusals_.Check(connection_, [&] { return connection_.Load(statement_, lines); });
+      format_.transport == Transport::kInsert ? Insert(lines) : refusals_.Check(connection_, [&] {
+        return connection_.Load(format_.Statement(), lines);
+      });
   if (stored != rows) throw RowRefused({"the server left it out without a reason"}, std::nullopt);
 }
 
 uint64_t RowWriter::Insert(std::span<const std::string_view> lines) {
+  const size_t most_rows =
+      std::bit_floor(std::max<size_t>(kInsertValues / format_.columns.size(), 1));
   uint64_t stored = 0;
-  std::string sql = statement_;
-  const auto run = [&] {
-    if (sql.size() == statement_.size()) return;
-    sql.pop_back();
-    stored += refusals_.Check(connection_, [&] { return connection_.Run(sql); });
-    sql.resize(statement_.size());
-  };
+  std::vector<std::string_view> rows;
+  size_t bytes = 0;
   for (std::string_view rest : lines) {
     while (!rest.empty()) {
-      const std::string_view row = rest.substr(0, rest.find('\n'));
-      rest.remove_prefix(row.size() + 1);
+      const std::string_view row = TakeParameterRow(rest);
+      const size_t size = row.size() + 2 * format_.columns.size();
       // The server would close the connection.
-      if (statement_.size() + row.size() > longest_statement_)
+      if (size > longest_statement_)
         throw RowRefused({"it is larger than the server's max_allowed_packet"}, std::nullopt);
-      if (sql.size() + row.size() > std::min(kInsertBytes, longest_statement_)) run();
-      sql.append(row).push_back(',');
+      if (rows.size() == most_rows || bytes + size > std::min(kInsertBytes, longest_statement_)) {
+        stored += InsertRows(std::exchange(rows, {}));
+        bytes = 0;
+      }
+      rows.push_back(row);
+      bytes += size;
     }
   }
-  run();
+  return stored + InsertRows(rows);
+}
+
+/// In powers of two, so that a few prepared statements serve for any count.
+uint64_t RowWriter::InsertRows(std::span<const std::string_view> rows) {
+  uint64_t stored = 0;
+  for (size_t count = 0; !rows.empty(); rows = rows.subspan(count)) {
+    count = std::bit_floor(rows.size());
+    Statement& insert = inserts_[count];
+    if (insert == nullptr) insert = connection_.Prepare(format_.Statement(count));
+    stored += refusals_.Check(connection_, [&] {
+      return connection_.Execute(insert, ParameterPacket(rows.first(count), format_.columns));
+    });
+  }
   return stored;
 }
 

@@ -20,7 +20,7 @@ class RowWriter : public BulkWriter {
   void Write(const std::shared_ptr<const Part>& part, size_t begin, size_t end) override;
   uint64_t Flush() override;
 
-  /// Stores whole lines of `format` at once.
+  /// Stores whole encoded rows at once.
   void Send(std::span<const std::string_view> lines, uint64_t rows);
 
  private:
@@ -33,10 +33,12 @@ class RowWriter : public BulkWriter {
 
   void SendHeld();
   uint64_t Insert(std::span<const std::string_view> lines);
+  uint64_t InsertRows(std::span<const std::string_view> rows);
 
   Connection& connection_;
   RowFormat format_;
-  std::string statement_;
+  /// By their number of rows.
+  std::map<size_t, Statement> inserts_;
   Refusals refusals_;
   size_t buffer_bytes_;
   size_t longest_statement_ = 0;

@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "connectors/sql/change_applier.h"
+#include "connectors/sql/known_rows.h"
 #include "connectors/sql/merge_sql.h"
 #include "connectors/sql/row_feed.h"
 
@@ -30,6 +31,17 @@ uint64_t MostRefusals(const ExportRequest& request) {
   return limit && !limit->is_percentage ? static_cast<uint64_t>(limit->amount) : UINT64_MAX;
 }
 
+/// Rows that are encoded only once it is known which of them must be sent.
+struct UnsiftedPart : Part {
+  std::vector<Column> columns;
+  std::vector<KnownRows::Fingerprint> prints;
+
+  UnsiftedPart(std::span<const Column> values, std::vector<KnownRows::Fingerprint> row_prints)
+      : Part(row_prints.size(), row_prints.size() * (values.size() + 1) * sizeof(Int128)),
+        columns(values.begin(), values.end()),
+        prints(std::move(row_prints)) {}
+};
+
 class MergeLoad : public Load {
  public:
   MergeLoad(Database& database, const Recipe& recipe, const LoadSpec& spec,
@@ -42,15 +54,27 @@ class MergeLoad : public Load {
         merge_(sql_.merge()) {
     for (const std::string& statement : sql_.CreateScratchTables()) Run(statement);
     RunUnlessDry(recipe.before);
+    if (merge_.rows_to_compare)
+      known_.emplace(database, recipe.destination, *merge_.rows_to_compare, spec);
     feed_ = std::make_unique<RowFeed>(database, database.OpenScratchWriter(sql_.rows()),
                                       RowFeed::OptionsFor(recipe, spec, request));
   }
 
   std::unique_ptr<Part> Encode(std::span<const Column> columns) const override {
-    return feed_->Encode(columns);
+    if (!known_) return feed_->Encode(columns);
+    return std::make_unique<UnsiftedPart>(columns, known_->FingerprintsOf(columns));
   }
   void Stage(std::shared_ptr<const Part> part, RefusalHandler on_refusal) override {
-    feed_->Stage(std::move(part), std::move(on_refusal));
+    if (!known_) return feed_->Stage(std::move(part), std::move(on_refusal));
+    const auto& unsifted = static_cast<const UnsiftedPart&>(*part);
+    std::vector<uint32_t> rows = known_->Sift(unsifted.prints);
+    if (rows.empty()) return;
+    std::vector<Column> columns;
+    for (const Column& column : unsifted.columns) columns.push_back(column.Take(rows));
+    feed_->Stage(
+        feed_->Encode(columns),
+        [rows = std::move(rows), on_refusal = std::move(on_refusal)](
+            size_t row, const Refusal& refusal) mutable { on_refusal(rows[row], refusal); });
   }
 
   Receipt Finish(const KeyFeed& feed_keys) override {
@@ -59,6 +83,7 @@ class MergeLoad : public Load {
     if (request_.verify)
       RequireSameRows(feed_->digest(), ReadDigest(database_, sql_.rows().name, spec_.columns),
                       kChangedRowsHint);
+    if (known_) RequireExactKeys();
     SortOutRows();
     if (request_.delete_missing) GatherKeys(feed_keys);
     if (IsDoomed()) return std::move(receipt_);
@@ -72,6 +97,10 @@ class MergeLoad : public Load {
     std::map<Action, uint64_t> planned =
         merge_.matches ? Classify() : std::map<Action, uint64_t>{{Action::kInsert, rows_}};
     CountPlanned(planned);
+    if (known_) {
+      receipt_.unchanged += known_->unchanged();
+      receipt_.skipped += known_->superseded();
+    }
     Guard();
     CountRemoved();
     if (!request_.dry_run) Write(planned);
@@ -110,6 +139,13 @@ class MergeLoad : public Load {
     }
     Run(sql_.DropMarked());
     Run("DELETE FROM " + sql_.changes().name);
+  }
+
+  /// A row that was sent as "A" could have lost to one that was left out as "a".
+  void RequireExactKeys() {
+    const std::string query = sql_.CountRespelledKeys();
+    if (!query.empty() && Count(query) > 0)
+      throw MethodUnavailable(Code::kInternal, "keys match that are spelled differently");
   }
 
   /// Leaves the rows that are in scope, and one of each key.
@@ -282,6 +318,7 @@ class MergeLoad : public Load {
   const MergeSql sql_;
   const Merge& merge_;
   std::unique_ptr<RowFeed> feed_;
+  std::optional<KnownRows> known_;
   uint64_t rows_ = 0;  ///< In the scratch table.
 
   uint64_t removed_ = 0;
@@ -293,6 +330,16 @@ class MergeLoad : public Load {
 std::unique_ptr<Load> BeginMerge(Database& database, const Recipe& recipe, const LoadSpec& spec,
                                  const ExportRequest& request) {
   return std::make_unique<MergeLoad>(database, recipe, spec, request);
+}
+
+bool CanCompareOnClient(const Merge& merge, const LoadSpec& spec, const ExportRequest& request) {
+  // Each of these needs every row on the server, or could take away one that was left out.
+  const bool needs_all = merge.removal != Removal::kNone || merge.refers_to_itself ||
+                         !spec.bookkeeping.empty() || !spec.order_by.empty() ||
+                         !spec.added.empty() || request.verify || spec.careful ||
+                         spec.method_failed;
+  return request.MatchesByKey() && merge.key_is_unique && !needs_all &&
+         std::ranges::none_of(spec.columns, &TargetColumn::respells);
 }
 
 std::vector<std::string> DescribeMerge(const Database& database, const Recipe& recipe,

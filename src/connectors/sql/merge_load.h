@@ -10,6 +10,9 @@ namespace wharf {
 std::unique_ptr<Load> BeginMerge(Database& database, const Recipe& recipe, const LoadSpec& spec,
                                  const ExportRequest& request);
 
+/// Whether rows that equal the target's can be left out before they are staged.
+bool CanCompareOnClient(const Merge& merge, const LoadSpec& spec, const ExportRequest& request);
+
 /// Its main statements, for the user to read.
 std::vector<std::string> DescribeMerge(const Database& database, const Recipe& recipe,
                                        const LoadSpec& spec, const ExportRequest& request);

@@ -115,6 +115,17 @@ std::string MergeSql::CountRepeatedKeys() const {
       rows_.name, SqlNames(merge_.key));
 }
 
+std::string MergeSql::CountRespelledKeys() const {
+  std::vector<TargetColumn> loose = ColumnsNamed(merge_.key);
+  std::erase_if(loose, [](const TargetColumn& column) {
+    return !HasSpellings(column) && column.type.kind != Kind::kFloat;
+  });
+  if (loose.empty()) return "";
+  return fmt::format("SELECT COUNT(*) FROM {} s JOIN {} t ON {} WHERE {}", rows_.name, target_,
+                     Equal(merge_.key, "t.", merge_.key, "s."),
+                     database_.RowsDiffer(loose, "t.", "s."));
+}
+
 std::string MergeSql::Mark(const std::string& query) const {
   return fmt::format("INSERT INTO {} ({}) {}", changes_.name, Id(), query);
 }

@@ -38,6 +38,9 @@ class MergeSql {
 
   /// Counts the keys that several rows have.
   std::string CountRepeatedKeys() const;
+  /// Counts the rows whose key equals one of the target's without being identical. Empty if none
+  /// can.
+  std::string CountRespelledKeys() const;
 
   /// Moves the ids that `query` gives into `changes`, and then drops those rows from `rows`.
   std::string Mark(const std::string& query) const;
