@@ -10,6 +10,7 @@ from pathlib import Path
 
 from bench.data import Shape, shapes
 from bench.file_jobs import FileJobs
+from bench.format_jobs import FormatJobs
 from bench.measure import Job, Timing, compare
 from bench.mysql_jobs import MysqlJobs
 from bench.postgres_jobs import PostgresJobs
@@ -44,9 +45,6 @@ def jobs(
         for kind in ("parquet", "csv"):
             yield f"{name} {kind} postgres", partial(psql, shape[name], kind, None, create=False)
         yield f"{name} csv sqlite", partial(files.against_sqlite_shell, shape[name], None)
-    for name in ("mixed", "wide", "text", "nulls"):
-        for kinds in (("parquet", "csv"), ("csv", "parquet")):
-            yield f"{name} {kinds[0]} files", partial(files.against_duckdb, shape[name], *kinds)
 
 
 def memory_jobs(
@@ -64,13 +62,17 @@ def verdict(goal: str, met: bool) -> str:
 
 
 def print_ratios(selected: list[Callable[[], Job]], runs: int) -> None:
-    print("| Job | Wharf | Peer | Peer's time | Ratio | Goal |\n|---|--:|---|--:|--:|---|")
+    print("| Job | Wharf | Fastest peer | Its time | Ratio | Goal | Size |")
+    print("|---|--:|---|--:|--:|---|--:|")
     for make in selected:
         job = make()
         ours, theirs = compare(job, runs)
-        ratio = theirs / ours
-        goal = verdict(f"{job.goal:.3g}x", ratio >= job.goal) if job.goal else ""
-        cells = [job.name, f"{ours:.3f} s", job.peer.name, f"{theirs:.3f} s", f"{ratio:.2f}x", goal]
+        cells = [job.name, f"{ours.seconds:.3f} s", "none", "", "", "", ""]
+        if theirs:
+            ratio = theirs.seconds / ours.seconds
+            goal = verdict(f"{job.goal:.3g}x", ratio >= job.goal) if job.goal else ""
+            size = f"{ours.size / theirs.size:.0%}" if theirs.size else ""
+            cells[2:] = [theirs.name, f"{theirs.seconds:.3f} s", f"{ratio:.2f}x", goal, size]
         print(f"| {' | '.join(cells)} |", flush=True)
 
 
@@ -90,7 +92,8 @@ def main() -> None:
         "words",
         nargs="*",
         help="run only the jobs that have all of these: mixed, small, wide, text, nulls, indexed; "
-        "csv, parquet; postgres, new, adbc, sqlite, files, mysql; or memory",
+        "csv, parquet; postgres, new, adbc, sqlite, files, mysql; "
+        "formats, with read, write, many, or a name such as avro or csv.gz; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
     parser.add_argument("--runs", type=int, default=5, help="the most runs of each contender")
@@ -109,6 +112,7 @@ def main() -> None:
         files = FileJobs(wharf, Path(scratch), DATA)
         mysql = MysqlJobs(wharf, DATA, cleanup)
         listed = [*jobs(shape, postgres, files), *mysql.listed(shape["mixed"])]
+        listed += FormatJobs(wharf, Path(scratch), DATA).listed(shape)
         selected = [make for tags, make in listed if words <= set(tags.split())]
         if selected:
             print_ratios(selected, arguments.runs)

@@ -1,13 +1,9 @@
-"""Jobs that write SQLite databases and files."""
+"""Jobs that write SQLite databases, and the memory of those that write files."""
 
-import os
 import sqlite3
-import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-
-import duckdb
 
 from bench.data import Column, Shape, generate
 from bench.measure import PEERS, Command, Contender, Job, Timing, run_process, run_with_memory
@@ -44,36 +40,8 @@ class FileJobs:
             Contender(
                 "wharf", lambda: run_process(self._export(source, target)), self._clear, digest
             ),
-            Contender("sqlite3 .import", lambda: run_process(shell), self._clear, digest),
+            [Contender("sqlite3 .import", lambda: run_process(shell), self._clear, digest)],
             goal,
-        )
-
-    def against_duckdb(self, shape: Shape, extension: str, to_extension: str) -> Job:
-        """DuckDB is timed inside this process, with its file synced as Wharf's is."""
-        source = generate(shape, extension, self.data)
-        target = self.scratch / f"out.{to_extension}"
-
-        def convert() -> Timing:
-            with duckdb.connect() as database:
-                start = time.perf_counter()
-                database.execute(f"COPY (FROM '{source}') TO '{target}'")
-                with target.open("rb") as file:
-                    os.fsync(file.fileno())
-                return Timing(time.perf_counter() - start)
-
-        def digest() -> object:
-            row = ", ".join(f"{column.name}::{column.sql_type}" for column in shape.columns)
-            with duckdb.connect() as database:
-                return database.execute(
-                    f"SELECT count(*), sum(hash({row})) FROM '{target}'"
-                ).fetchone()
-
-        return Job(
-            f"{shape.name}: {extension} to {to_extension}",
-            Contender(
-                "wharf", lambda: run_process(self._export(source, target)), self._clear, digest
-            ),
-            Contender("DuckDB", convert, self._clear, digest),
         )
 
     def memory(self, shape: Shape, extension: str, to_extension: str) -> Timing:

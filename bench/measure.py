@@ -1,4 +1,4 @@
-"""Runs two contenders in turn, and checks that they leave the same data."""
+"""Runs contenders in turn, and checks that they leave the same data."""
 
 import os
 import statistics
@@ -29,17 +29,27 @@ class Contender:
     prepare: Callable[[], None]
     #: Reads the target back, and returns something that depends on every value in it.
     digest: Callable[[], object]
+    #: The bytes that it wrote, where that matters.
+    size: Callable[[], int] = lambda: 0
 
 
 @dataclass(frozen=True)
 class Job:
     name: str
     wharf: Contender
-    peer: Contender
+    peers: list[Contender]
     #: The least ratio of the peer's time to Wharf's that is wanted.
     goal: float | None = None
     #: Short jobs are run this many times as often.
     repeats: int = 1
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    #: The median.
+    seconds: float
+    size: int
 
 
 def run_process(command: Command) -> Timing:
@@ -56,19 +66,24 @@ def run_with_memory(command: Command) -> Timing:
         return Timing(timing.seconds, int(report.read()) / 1024)
 
 
-def compare(job: Job, runs: int) -> tuple[float, float]:
-    """The median seconds of Wharf and of its peer. The first run of each is checked."""
-    sides = (job.wharf, job.peer)
-    seconds: tuple[list[float], list[float]] = ([], [])
+def compare(job: Job, runs: int) -> tuple[Result, Result | None]:
+    """Wharf's result and its fastest peer's. The first run of each is checked."""
+    sides = [job.wharf, *job.peers]
+    seconds: dict[str, list[float]] = {side.name: [] for side in sides}
+    digests, sizes = {}, {}
     for run in range(runs * job.repeats):
-        digests = []
-        for side, times in zip(sides, seconds, strict=True):
+        for side in sides:
             side.prepare()
             os.sync()
-            times.append(side.run().seconds)
-            digests.append(side.digest() if run == 0 else None)
-        if digests[0] != digests[1]:
-            raise SystemExit(f"{job.name}: the results differ: {digests[0]} and {digests[1]}")
-        if sum(map(sum, seconds)) > ENOUGH_SECONDS:
+            seconds[side.name].append(side.run().seconds)
+            if run == 0:
+                digests[side.name], sizes[side.name] = side.digest(), side.size()
+        if any(digest != digests[job.wharf.name] for digest in digests.values()):
+            raise SystemExit(f"{job.name}: the results differ: {digests}")
+        if sum(map(sum, seconds.values())) > ENOUGH_SECONDS:
             break
-    return statistics.median(seconds[0]), statistics.median(seconds[1])
+        # A peer that is far behind another cannot turn out the fastest.
+        best = min((seconds[peer.name][0] for peer in job.peers), default=0)
+        sides = [job.wharf, *(p for p in job.peers if seconds[p.name][0] <= 1.5 * best)]
+    ours, *theirs = (Result(n, statistics.median(times), sizes[n]) for n, times in seconds.items())
+    return ours, min(theirs, key=lambda result: result.seconds, default=None)

@@ -124,6 +124,10 @@ class MysqlJobs:
         return Job(
             name,
             Contender("wharf", lambda: run_process(export), resetter(local_infile), digest),
-            Contender(peer[0], lambda: run_process(self._client(peer[1])), resetter(True), digest),
+            [
+                Contender(
+                    peer[0], lambda: run_process(self._client(peer[1])), resetter(True), digest
+                )
+            ],
             goal,
         )

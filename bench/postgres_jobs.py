@@ -24,7 +24,7 @@ class PostgresJobs:
         return Job(
             f"{shape.name}: {extension} into {'a new' if create else 'a'} PostgreSQL table",
             self._contender("wharf", shape, lambda: run_process(self._export(source)), create),
-            self._contender(r"psql \copy", shape, lambda: run_process(psql)),
+            [self._contender(r"psql \copy", shape, lambda: run_process(psql))],
             goal,
             repeats=10 if shape.rows <= 1000 else 1,
         )
@@ -41,7 +41,7 @@ class PostgresJobs:
         return Job(
             f"{shape.name}: parquet into a PostgreSQL table",
             self._contender("wharf", shape, lambda: run_process(self._export(source))),
-            self._contender("ADBC", shape, ingest),
+            [self._contender("ADBC", shape, ingest)],
             goal,
         )
 
@@ -87,7 +87,7 @@ class PostgresJobs:
         return Job(
             f"mixed: {name} PostgreSQL table",
             Contender("wharf", partial(run_process, export), prepare, digest),
-            Contender(peer, partial(run_process, psql), prepare, digest),
+            [Contender(peer, partial(run_process, psql), prepare, digest)],
             goal,
         )
 

@@ -25,6 +25,7 @@ wharf_layer(formats/registry
   USES formats/avro formats/hive_text formats/json formats/key_value formats/xlsx formats/xml)
 
 wharf_layer(engine USES formats)
+wharf_layer(duckdb USES formats/arrow LINKS ${ADBC_DRIVER_MANAGER_LIBRARY})
 
 wharf_layer(connectors/storage USES formats)
 wharf_layer(connectors/object_store USES connectors/storage formats/arrow)
@@ -46,9 +47,14 @@ target_compile_definitions(wharf_cli PRIVATE WHARF_VERSION="${PROJECT_VERSION}")
 file(GLOB arrow_entry_points CONFIGURE_DEPENDS arrow_module/*.cc)
 add_library(wharf-arrow MODULE ${arrow_entry_points})
 target_link_libraries(wharf-arrow PRIVATE
+  wharf_engine wharf_duckdb
   wharf_formats_ipc wharf_formats_orc wharf_formats_parquet wharf_connectors_object_store)
 
 add_executable(wharf cli/main.cc)
 target_link_libraries(wharf PRIVATE wharf_cli)
 set_target_properties(wharf PROPERTIES BUILD_RPATH "$ORIGIN/../lib;${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 add_dependencies(wharf wharf-arrow)
+
+add_executable(wharf_fuzz EXCLUDE_FROM_ALL fuzz/main.cc)
+target_link_libraries(wharf_fuzz PRIVATE wharf_formats_registry)
+target_link_options(wharf_fuzz PRIVATE -fsanitize=fuzzer)

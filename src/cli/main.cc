@@ -46,8 +46,7 @@ int InspectSource(const Command& command) {
   Progress progress;
   const Inspection inspection = [&] {
     const ProgressBar bar(progress);
-    return Inspect(*AllConnectors().open_source(command.request), command.request,
-                   command.first_rows, progress);
+    return Inspect(command.request, AllConnectors(), command.first_rows, progress);
   }();
   Print(stdout, command.json ? inspection.ToJson() + "\n" : DescribeInspection(inspection));
   return 0;

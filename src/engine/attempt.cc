@@ -3,7 +3,9 @@
 #include <filesystem>
 
 #include "base/cancel.h"
+#include "engine/scope.h"
 #include "engine/transfer.h"
+#include "engine/type_profile.h"
 
 namespace wharf {
 namespace {
@@ -30,7 +32,7 @@ bool Learn(bool& lesson) { return !std::exchange(lesson, true); }
 
 class Runner {
  public:
-  Runner(const ExportRequest& request, const Source& source, std::unique_ptr<Sink> sink,
+  Runner(const ExportRequest& request, const FilteredSource& source, std::unique_ptr<Sink> sink,
          Lessons& lessons, Progress& progress, Report& report)
       : request_(request),
         source_(source),
@@ -74,7 +76,9 @@ class Runner {
                  .columns = PlanColumns(source_, mapping, survey, sink_.get(), request_,
                                         lessons_.keep_nanos),
                  .error_column = PlanErrorColumn(mapping, *sink_, request_)};
+    ApplyTypeProfile(mapping, sink_.get(), request_, plan.columns);
     LoadSpec spec = DescribeColumns(plan, mapping);
+    DescribeScope(source_, plan, *sink_, request_, spec);
     spec.source_bytes = source_.Bytes();
     constexpr size_t kUsualFieldBytes = 10;
     spec.expected_rows = source_.RowCount().value_or(spec.source_bytes.value_or(0) /
@@ -122,7 +126,7 @@ class Runner {
       lessons_.refused_values.merge(transfer.new_refusals);
       return false;
     }
-    transfer.rejects.Finish(transfer.read);
+    transfer.rejects.Finish(transfer.read - transfer.skipped);
     ThrowIfStopRequested();
     if (!request_.dry_run) load->Commit();
 
@@ -130,7 +134,7 @@ class Runner {
     RowCounts& rows = report_.rows;
     rows.unchanged = receipt.unchanged;
     rows.deleted = receipt.deleted;
-    rows.skipped = receipt.skipped;
+    rows.skipped = receipt.skipped + transfer.skipped;
     rows.written = rows.read - rows.rejected - rows.unchanged - rows.deleted - rows.skipped;
     if (request_.delete_missing) report_.removed = receipt.removed;
     report_.nulled_rows = transfer.rejects.nulled();
@@ -160,7 +164,7 @@ class Runner {
   }
 
   const ExportRequest& request_;
-  const Source& source_;
+  const FilteredSource& source_;
   std::unique_ptr<Sink> sink_;
   Resources resources_;
   Lessons& lessons_;
@@ -170,7 +174,7 @@ class Runner {
 
 }  // namespace
 
-bool Attempt(const ExportRequest& request, const Source& source, std::unique_ptr<Sink> sink,
+bool Attempt(const ExportRequest& request, const FilteredSource& source, std::unique_ptr<Sink> sink,
              Lessons& lessons, Progress& progress, Report& report) {
   return Runner(request, source, std::move(sink), lessons, progress, report).Run();
 }

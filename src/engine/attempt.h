@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "engine/batch_converter.h"
+#include "engine/filtered_source.h"
 #include "engine/progress.h"
 #include "engine/report.h"
 #include "engine/sink.h"
@@ -21,7 +22,7 @@ struct Lessons {
 
 /// One try at an export, from opening the target to committing. Returns false if it left the target
 /// untouched and learned something, so that another should follow.
-bool Attempt(const ExportRequest& request, const Source& source, std::unique_ptr<Sink> sink,
+bool Attempt(const ExportRequest& request, const FilteredSource& source, std::unique_ptr<Sink> sink,
              Lessons& lessons, Progress& progress, Report& report);
 
 }  // namespace wharf

@@ -13,6 +13,7 @@ Column ConvertColumn(const Column& source, const ColumnPlan& plan, Findings& fin
     // The spelling is that of the source's text, which a declared string still is.
     ConvertOptions options = plan.options;
     if (plan.field_type.kind != Kind::kString) options.spelling = {};
+    if (plan.restyle) column = plan.restyle->Apply(column, findings);
     column = Convert(column, plan.target.type, options, findings);
   }
   const size_t known = findings.invalid.size();

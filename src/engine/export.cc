@@ -27,16 +27,18 @@ void PrepareRetry(const Error& fault, const ExportRequest& request, Report& repo
 
 void Run(const ExportRequest& request, const Connectors& connectors, Progress& progress,
          Report& report) {
-  CheckRequest(request);
   std::unique_ptr<Sink> sink = connectors.make_sink(request);
   const std::unique_ptr<Source> source = connectors.open_source(request);
   report.notes = source->Notes();
   progress.total_bytes = source->Bytes().value_or(0);
+  std::optional<FilteredSource> filtered;
   for (Lessons lessons;; sink = connectors.make_sink(request)) {
     try {
-      if (Attempt(request, *source, std::exchange(sink, nullptr), lessons, progress, report))
+      if (!filtered) filtered.emplace(*source, request, !sink->HasSql(), progress);
+      if (Attempt(request, *filtered, std::exchange(sink, nullptr), lessons, progress, report))
         return;
     } catch (const SchemaOutgrown&) {
+      filtered.reset();
       if (!source->SurveyStructure()) throw;
       lessons = {};
     } catch (const Error& error) {
@@ -64,7 +66,7 @@ Report RunExport(const ExportRequest& request, const Connectors& connectors, Pro
   if (request.timeout.count() > 0) StopAfter(request.timeout);
   Report report = {.dry_run = request.dry_run};
   try {
-    Run(request, connectors, progress, report);
+    Run(Completed(request), connectors, progress, report);
   } catch (...) {
     report.error = TrueCause();
   }

@@ -4,8 +4,10 @@
 #include <numeric>
 
 #include "engine/batch_converter.h"
+#include "engine/filtered_source.h"
 #include "engine/invalid_rows.h"
 #include "engine/request_rules.h"
+#include "engine/type_profile.h"
 #include "types/json_text.h"
 
 namespace wharf {
@@ -68,7 +70,8 @@ Inspection Examine(const Source& source, const ExportRequest& request, size_t fi
   const Mapping mapping = Mapping::Select(source, request);
   Survey survey(source, mapping, request);
   survey.ReadAll(resources, progress);
-  const std::vector<ColumnPlan> plan = PlanColumns(source, mapping, survey, nullptr, request, true);
+  std::vector<ColumnPlan> plan = PlanColumns(source, mapping, survey, nullptr, request, true);
+  ApplyTypeProfile(mapping, nullptr, request, plan);
 
   Inspection inspection = {.rows = source.RowCount().value_or(0), .notes = source.Notes()};
   for (const ColumnPlan& column : plan) {
@@ -83,14 +86,16 @@ Inspection Examine(const Source& source, const ExportRequest& request, size_t fi
 
 }  // namespace
 
-Inspection Inspect(Source& source, const ExportRequest& request, size_t first_rows,
+Inspection Inspect(const ExportRequest& given, const Connectors& connectors, size_t first_rows,
                    Progress& progress) {
-  CheckRequest(request);
+  const ExportRequest request = Completed(given);
+  const std::unique_ptr<Source> source = connectors.open_source(request);
   while (true) {
     try {
-      return Examine(source, request, first_rows, progress);
+      return Examine(FilteredSource(*source, request, false, progress), request, first_rows,
+                     progress);
     } catch (const SchemaOutgrown&) {
-      if (!source.SurveyStructure()) throw;
+      if (!source->SurveyStructure()) throw;
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/connectors.h"
 #include "engine/progress.h"
 #include "engine/request.h"
 #include "engine/source.h"
@@ -22,7 +23,7 @@ struct Inspection {
 };
 
 /// Reads all of a text source, since its types hold for the whole input; of others, the start.
-Inspection Inspect(Source& source, const ExportRequest& request, size_t first_rows,
+Inspection Inspect(const ExportRequest& given, const Connectors& connectors, size_t first_rows,
                    Progress& progress);
 
 }  // namespace wharf

@@ -158,8 +158,12 @@ Mapping Mapping::Select(const Source& source, const ExportRequest& request) {
     if (!index) throw NoSuchColumn(option, name, old_names);
     return columns[*index];
   };
-  for (const auto& [name, type] : request.types)
-    named("type", name).declared = ParseFieldType(type);
+  const bool filters = !request.where.empty() || request.HasTimeRange();
+  for (const auto& [name, type] : request.types) {
+    const bool is_only_tested =
+        filters && !old_names.Find(name) && !new_names.Find(name) && source_names.Find(name);
+    if (!is_only_tested) named("type", name).declared = ParseFieldType(type);
+  }
   for (const std::string& name : request.required) named("required", name).required = true;
   for (const std::string& name : request.key) {
     MappedColumn& column = named("key", name);
@@ -173,6 +177,28 @@ Mapping Mapping::Select(const Source& source, const ExportRequest& request) {
   }
   PutStoredFirst(columns);
   return mapping;
+}
+
+std::vector<MappedColumn> Mapping::Available(const Source& source, const ExportRequest& request) {
+  const bool named_by_user = NamesHeaderlessColumns(source, request, NameIndex(source.schema()));
+  std::vector<MappedColumn> columns;
+  for (size_t i = 0; i < source.schema().size(); ++i)
+    columns.push_back({i, named_by_user ? request.columns[i] : source.schema()[i].name});
+  NameIndex names(columns);
+  for (const auto& [old_name, new_name] : request.renames) {
+    const std::optional<size_t> index = names.Find(old_name);
+    if (!index || names.Find(new_name)) continue;
+    columns.push_back({columns[*index].source_index, new_name});
+    names.Add(new_name);
+  }
+  for (const auto& [name, type] : request.types) {
+    const std::optional<size_t> index = names.Find(name);
+    for (MappedColumn& column : columns) {
+      if (index && column.source_index == columns[*index].source_index)
+        column.declared = ParseFieldType(type);
+    }
+  }
+  return columns;
 }
 
 void Mapping::MatchTo(const ExistingTarget& target, const std::string& target_name,

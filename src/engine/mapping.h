@@ -43,6 +43,9 @@ struct Mapping {
   /// Applies the options that choose, name and type columns, and give them roles.
   static Mapping Select(const Source& source, const ExportRequest& request);
 
+  /// Every column of the source, exported or not, once for each name that it has.
+  static std::vector<MappedColumn> Available(const Source& source, const ExportRequest& request);
+
   /// Pairs each column with one of `target`, and throws unless the two fit together.
   void MatchTo(const ExistingTarget& target, const std::string& target_name,
                const ExportRequest& request);

@@ -8,6 +8,7 @@
 #include "engine/sink.h"
 #include "engine/survey.h"
 #include "types/convert.h"
+#include "types/restyle.h"
 
 namespace wharf {
 
@@ -22,6 +23,8 @@ struct ColumnPlan {
   /// From `--required`: neither NULL nor an empty text will do.
   bool required = false;
   ConvertOptions options;
+  /// Applied to values of `field_type`, which is then declared.
+  std::optional<Restyle> restyle;
   TargetColumn target;
   /// The target column was made for microseconds on a guess, and could be made for nanoseconds.
   bool could_keep_nanos = false;

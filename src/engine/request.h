@@ -62,6 +62,8 @@ struct ExportRequest {
   std::string since;
   std::string until;
   std::string time_column;
+  /// When the run began, in seconds since 1970. `Completed` sets it.
+  int64_t now = 0;
 
   std::vector<std::string> columns;
   std::vector<ColumnSetting> renames;
@@ -100,6 +102,8 @@ struct ExportRequest {
   /// 0 for none.
   std::chrono::milliseconds timeout{};
 
+  bool HasTimeRange() const { return !since.empty() || !until.empty(); }
+  bool RemovesRows() const { return mode == Mode::kOverwrite || delete_missing; }
   bool MatchesByKey() const { return mode == Mode::kUpsert || mode == Mode::kUpdate; }
   /// Of several rows with one key, only the last is delivered.
   bool KeepsLastOfKey() const { return MatchesByKey() || !key.empty(); }

@@ -1,7 +1,10 @@
 #include "engine/request_rules.h"
 
 #include "base/error.h"
+#include "base/settings.h"
 #include "base/strings.h"
+#include "engine/time_range.h"
+#include "types/date_pattern.h"
 #include "types/field_type.h"
 #include "types/time_zone.h"
 
@@ -11,8 +14,6 @@ namespace {
 void Refuse(bool broken, std::string_view rule) {
   if (broken) throw Error(Code::kUsage, "{}", rule);
 }
-
-}  // namespace
 
 void CheckRequest(const ExportRequest& request) {
   for (const ColumnSetting& type : request.types) {
@@ -37,11 +38,41 @@ void CheckRequest(const ExportRequest& request) {
   Refuse(request.delete_missing && request.mode != Mode::kUpsert,
          "--delete-missing needs --mode upsert");
   Refuse(request.max_removed && !request.delete_missing, "--max-removed needs --delete-missing");
-  Refuse(
-      !request.replace_where.empty() && request.mode != Mode::kOverwrite && !request.delete_missing,
-      "--replace-where needs --mode overwrite or --delete-missing");
+  Refuse(!request.replace_where.empty() && !request.RemovesRows(),
+         "--replace-where needs --mode overwrite or --delete-missing");
   Refuse(!request.error_column.empty() && request.on_invalid != OnInvalid::kNull,
          "--error-column needs --on-invalid null");
+  Refuse(request.delete_missing && !request.where.empty() && request.replace_where.empty(),
+         "--delete-missing would delete the rows that --where leaves out; limit it with "
+         "--replace-where");
+  Refuse(!request.time_column.empty() && !request.HasTimeRange(),
+         "--time-column needs --since or --until");
+  Refuse(request.all_partitions && request.mode != Mode::kOverwrite,
+         "--all-partitions needs --mode overwrite");
+  Refuse(request.all_partitions && (request.HasTimeRange() || !request.partition.empty() ||
+                                    !request.replace_where.empty()),
+         "--all-partitions cannot go with --replace-where, --partition, --since or --until, which "
+         "limit what is replaced");
+  [[maybe_unused]] const TimeRange throws_if_wrong(request);
+  if (!request.output_date_pattern.empty()) [[maybe_unused]]
+    const DatePattern pattern(request.output_date_pattern);
+}
+
+std::optional<uint64_t> CountSetting(const std::string& name) {
+  const std::optional<std::string> text = Setting(name);
+  const std::optional<uint64_t> count = text.and_then(ParseCount);
+  if (text && count.value_or(0) == 0)
+    throw Error(Code::kUsage, "the setting {} must be a count from 1", name);
+  return count;
+}
+
+}  // namespace
+
+ExportRequest Completed(ExportRequest request) {
+  request.now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
+  if (!request.decimal_precision) request.decimal_precision = CountSetting("decimal.precision");
+  CheckRequest(request);
+  return request;
 }
 
 }  // namespace wharf

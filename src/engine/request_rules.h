@@ -4,7 +4,8 @@
 
 namespace wharf {
 
-/// Throws `Code::kUsage` for options that contradict each other, or would have no effect.
-void CheckRequest(const ExportRequest& request);
+/// The request with the time and the settings filled in. Throws `Code::kUsage` for options that
+/// contradict each other, or would have no effect.
+ExportRequest Completed(ExportRequest request);
 
 }  // namespace wharf

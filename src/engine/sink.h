@@ -40,6 +40,20 @@ class Source;
 /// How some of a target's old rows lie towards the scope of an overwrite.
 enum class Overlap : uint8_t { kNone, kSome, kAll };
 
+/// A bound on the rows that may be removed, which `--partition`, `--since` or `--until` implies.
+struct Limit {
+  enum class Test : uint8_t { kEquals, kAtLeast, kBelow };
+
+  TargetColumn column;
+  Test test;
+  /// One row: of the column's type for kEquals, where it may be NULL, and else of a date type.
+  Column value;
+
+  std::string_view Operator() const {
+    return test == Test::kEquals ? "=" : test == Test::kAtLeast ? ">=" : "<";
+  }
+};
+
 /// What a run is about to deliver. `Load::Encode` gets `columns`, then `bookkeeping`, and then the
 /// row ids if the method wants them.
 struct LoadSpec {
@@ -64,6 +78,10 @@ struct LoadSpec {
   /// An earlier attempt threw `RowRefused`. Take no short cut, and report
   /// each refused row to its handler.
   bool careful = false;
+  /// For a sink with SQL: what narrows `--replace-where`, and then the whole as a condition, which
+  /// that sink sets.
+  std::vector<Limit> limits;
+  std::string scope;
   /// Set where `--replace-where`, or an option that implies it, limits what is removed. For a
   /// target without SQL of its own: scans old rows, partition keys included, and tells how many are
   /// in scope. kAll if there are none.
@@ -177,6 +195,9 @@ class Sink {
   virtual TargetColumn NewColumn(const Field& field) const = 0;
   /// Whether numbers are stored as their digits, so that 12.50 can stay 12.50.
   virtual bool WritesDigits() const { return false; }
+
+  /// Whether it evaluates `--replace-where` itself.
+  virtual bool HasSql() const { return false; }
 
   /// Chooses how to load. Throws if no way keeps the guarantees.
   virtual LoadMethod Prepare(const LoadSpec& spec) = 0;

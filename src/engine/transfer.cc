@@ -75,7 +75,8 @@ Delivery Process(Transfer& transfer, Load& load, Batch batch) {
       BytesOf(batch) + invalid.log.capacity() + (part == nullptr ? 0 : part->bytes());
   return {bytes, [&transfer, &load, part = std::move(part), invalid = std::move(invalid),
                   batch = std::move(batch), converted = std::move(converted)] mutable {
-            transfer.read += batch.rows + batch.malformed.size();
+            transfer.read += batch.rows + batch.malformed.size() + batch.skipped;
+            transfer.skipped += batch.skipped;
             transfer.blank_rows += batch.blank_rows;
             transfer.cut_times += converted.cut_times;
             transfer.progress.Advance(batch.rows, batch.source_bytes);

@@ -32,6 +32,8 @@ struct Transfer {
 
   // So far.
   uint64_t read = 0;
+  /// Among those read, the rows that a filter left out.
+  uint64_t skipped = 0;
   uint64_t blank_rows = 0;
   uint64_t cut_times = 0;
   /// Values that the server refused and that NULL could replace, which takes another attempt.

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 namespace wharf {
 
@@ -12,6 +14,12 @@ constexpr int32_t kNanosPerSecond = 1'000'000'000;
 /// 0001-01-01 and 9999-12-31, in days since 1970.
 constexpr int32_t kFirstDay = -719'162;
 constexpr int32_t kLastDay = 2'932'896;
+
+inline constexpr std::array<std::string_view, 12> kMonthNames = {
+    "January", "February", "March",     "April",   "May",      "June",
+    "July",    "August",   "September", "October", "November", "December"};
+inline constexpr std::array<std::string_view, 7> kDayNames = {
+    "Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"};
 
 constexpr bool IsCalendarDay(int64_t days) { return days >= kFirstDay && days <= kLastDay; }
 constexpr bool IsCalendarSecond(int64_t seconds) {

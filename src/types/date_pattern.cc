@@ -87,8 +87,7 @@ bool DatePattern::Read(size_t index, TextCursor& cursor, Fields& fields, DateTex
       fields.afternoon = cursor.Skip("PM");
       return fields.afternoon || cursor.Skip("AM");
     case 'E':
-      for (const std::string_view day :
-           {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"}) {
+      for (const std::string_view day : kDayNames) {
         if (cursor.Skip(day) || cursor.Skip(day.substr(0, 3))) return true;
       }
       return false;

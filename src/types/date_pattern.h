@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "types/column.h"
 #include "types/date_text.h"
 
 namespace wharf {
@@ -17,6 +18,10 @@ class DatePattern {
   /// `out` must be fresh.
   bool Parse(std::string_view text, DateText& out) const;
 
+  /// Appends a `local` time, whose zone is `offset` seconds ahead of UTC.
+  void Format(Moment local, int64_t offset, Buffer& out) const;
+
+  bool HasOffset() const { return Has("XxZ"); }
   const std::string& text() const { return text_; }
 
  private:

@@ -137,11 +137,8 @@ bool ParseTimeOfDay(std::string_view text, DateText& out) {
 }
 
 bool ReadMonthName(TextCursor& cursor, int& month) {
-  static constexpr std::array<std::string_view, 12> kNames = {
-      "January", "February", "March",     "April",   "May",      "June",
-      "July",    "August",   "September", "October", "November", "December"};
   month = 0;
-  for (const std::string_view name : kNames) {
+  for (const std::string_view name : kMonthNames) {
     ++month;
     if (!cursor.Skip(name.substr(0, 3))) continue;
     if (!cursor.Skip(name.substr(3)) && month == 9) cursor.Skip("t");

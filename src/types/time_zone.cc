@@ -32,6 +32,15 @@ void TimeZone::LookUp(int64_t utc) {
   end_ = period.end.time_since_epoch().count();
 }
 
+int64_t TimeZone::EarliestUtc(int64_t local) const {
+  if (zone_ == nullptr) return local - offset_;
+  return zone_
+      ->to_sys(std::chrono::local_seconds(std::chrono::seconds(local)),
+               std::chrono::choose::earliest)
+      .time_since_epoch()
+      .count();
+}
+
 const Problem* TimeZone::ToUtc(int64_t local, int64_t& utc) {
   utc = local - offset_;
   // No change of offset has been over a day, so further from one there is only one reading.

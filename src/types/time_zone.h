@@ -25,6 +25,9 @@ class TimeZone {
   /// A problem if the zone's clocks skipped or repeated `local`.
   const Problem* ToUtc(int64_t local, int64_t& utc);
 
+  /// When the zone's clocks first showed `local` or a later time.
+  int64_t EarliestUtc(int64_t local) const;
+
  private:
   void LookUp(int64_t utc);
 

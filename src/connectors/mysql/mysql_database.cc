@@ -161,6 +161,13 @@ class MysqlDatabase : public Database {
                        Join(assignments, ", "));
   }
 
+  std::string Constant(const Column& value) const override {
+    // The session is in UTC.
+    if (value.type.kind == Kind::kInstant)
+      return Constant(value.As(FieldType::Clock(Kind::kTimestamp, 9)));
+    return ReplaceAll(Database::Constant(value), "\\", "\\\\");
+  }
+
   std::string ExactText(const TargetColumn& column) const override {
     return mysql::ExactText(column);
   }
@@ -278,9 +285,9 @@ class MysqlDatabase : public Database {
       recipe.caveat = fmt::format(
           "ALTER TABLE commits at once, so a failure may leave the new columns {}, without values",
           QuotedList(spec.added));
-    const bool empties = recipe.merge ? recipe.merge->removal == Merge::Removal::kAll &&
-                                            request_.replace_where.empty()
-                                      : recipe.shape == Shape::kEmpty;
+    const bool empties = recipe.merge
+                             ? recipe.merge->removal == Merge::Removal::kAll && spec.scope.empty()
+                             : recipe.shape == Shape::kEmpty;
     if (empties && relation.table.RefersToItself() && !relation.table.IsReferencedByOthers()) {
       (recipe.merge ? recipe.merge->lock : recipe.before.back()) =
           DeleteWithoutChecks(relation.table.sql_name);

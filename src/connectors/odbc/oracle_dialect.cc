@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/random_id.h"
+#include "base/strings.h"
 #include "base/units.h"
 #include "connectors/odbc/oracle_sql.h"
 #include "connectors/odbc/oracle_types.h"
@@ -58,6 +59,13 @@ class OracleDialect : public StandardDatabase {
   }
   std::string CreateScratch(const ScratchTable& table) const override {
     return oracle::CreateScratch(table);
+  }
+
+  std::string Constant(const Column& value) const override {
+    const std::string plain = Database::Constant(value);
+    if (value.type.kind == Kind::kBoolean) return plain == "true" ? "1" : "0";
+    if (!value.type.IsDate()) return plain;
+    return (value.type.kind == Kind::kDate ? "DATE " : "TIMESTAMP ") + ReplaceAll(plain, "+", " +");
   }
 
   std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a,

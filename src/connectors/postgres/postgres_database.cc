@@ -10,6 +10,7 @@
 #include "connectors/postgres/refiner.h"
 #include "connectors/postgres/stage_table.h"
 #include "connectors/postgres/statements.h"
+#include "types/render.h"
 
 namespace wharf::postgres {
 namespace {
@@ -87,6 +88,10 @@ class PostgresDatabase : public Database {
   std::string IndexScratch(const std::string& name,
                            std::span<const std::string> columns) const override {
     return postgres::IndexScratch(name, columns);
+  }
+
+  std::string Constant(const Column& value) const override {
+    return Literal(RenderValue(value, 0).value_or(""));
   }
 
   std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a,

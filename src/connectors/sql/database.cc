@@ -1,6 +1,7 @@
 #include "connectors/sql/database.h"
 
 #include "base/strings.h"
+#include "types/render.h"
 
 namespace wharf {
 
@@ -33,6 +34,27 @@ std::string Database::UpdateFrom(const std::string& table, const std::string& sc
     assignments.push_back(fmt::format("{0} = s.{0}", SqlName(name)));
   return fmt::format("UPDATE{} {} AS t SET {} FROM {} AS s WHERE {}", merge.verb_suffix, table,
                      Join(assignments, ", "), scratch, condition);
+}
+
+std::string Database::Constant(const Column& value) const {
+  const std::string text = RenderValue(value, 0).value_or("");
+  return value.type.kind == Kind::kBoolean || (value.type.IsNumber() && IsDigit(text.back()))
+             ? text
+             : Enclose(text, '\'');
+}
+
+std::string Database::Condition(const Limit& limit) const {
+  const std::string name = SqlName(limit.column.name);
+  if (limit.value.IsNull(0)) return name + " IS NULL";
+  if (limit.test == Limit::Test::kEquals || limit.column.type.IsDate())
+    return fmt::format("{} {} {}", name, limit.Operator(), Constant(limit.value));
+  // Only dates in ISO spelling sort as text. A day must not sort before its own midnight.
+  std::string bound = RenderValue(limit.value, 0).value_or("");
+  if (const size_t midnight = bound.find(" 00:00:00");
+      midnight != std::string::npos && !bound.contains('.'))
+    bound.resize(midnight);
+  return fmt::format("{0} LIKE '____-__-__%' AND REPLACE({0}, 'T', ' ') {1} '{2}'", name,
+                     limit.Operator(), bound);
 }
 
 void Database::Savepoint(SavepointStep step) {

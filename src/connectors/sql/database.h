@@ -90,6 +90,9 @@ class Database {
                                  const Merge& merge) const;
   /// What to select for `Read` to give the column's value as `RowReader` needs it.
   virtual std::string ExactText(const TargetColumn& column) const { return SqlName(column.name); }
+  /// The value in the one row of `value`, which is not NULL.
+  virtual std::string Constant(const Column& value) const;
+  virtual std::string Condition(const Limit& limit) const;
 
   // Running.
 

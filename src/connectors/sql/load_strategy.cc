@@ -31,7 +31,7 @@ std::string_view ReasonToMerge(const Table& table, const ExportRequest& request,
   if (request.MatchesByKey()) return "only rows that differ are written";
   if (request.mode == Mode::kOverwrite && table.IsReferencedByOthers())
     return "other tables refer to its rows";
-  if (!request.replace_where.empty()) return "the server checks the rows against --replace-where";
+  if (!spec.scope.empty()) return "the server checks the rows against --replace-where";
   if (request.KeepsLastOfKey()) return "only the last row of each key is written";
   if (spec.careful && table.RefersToItself())
     return "its rows refer to each other, and the server refused one";
@@ -51,7 +51,7 @@ Merge MergeInto(const Table& table, const ExportRequest& request, const LoadSpec
     merge.matches = table.IsReferencedByOthers() && !merge.key.empty();
     merge.removal = merge.matches ? Merge::Removal::kUnmatched : Merge::Removal::kAll;
     // The server itself refuses to break a foreign key that does not cascade.
-    const bool own_rows_stay = !request.replace_where.empty();
+    const bool own_rows_stay = !spec.scope.empty();
     std::ranges::copy_if(table.references, std::back_inserter(merge.guarded),
                          [&](const Reference& reference) {
                            return reference.cascades && (own_rows_stay || !reference.is_own);
@@ -74,7 +74,7 @@ Recipe Create(const Database& database, const std::string& sql_name, bool replac
   recipe.before.push_back(database.Definition(sql_name, spec));
   // The primary key finds a repeated key by itself, so that case can wait for a careful attempt.
   const bool sorts_keys_out = !spec.key.empty() && (spec.careful || request.dry_run);
-  if (sorts_keys_out || !spec.bookkeeping.empty() || !request.replace_where.empty()) {
+  if (sorts_keys_out || !spec.bookkeeping.empty() || !spec.scope.empty()) {
     recipe.merge = {.matches = request.MatchesByKey(),
                     .key = spec.key,
                     .key_is_unique = true,

@@ -90,7 +90,7 @@ class MergeLoad : public Load {
 
     if (!request_.dry_run) Run(merge_.lock);
     const bool may_reach_out = request_.mode == Mode::kOverwrite || !request_.delete_flag.empty();
-    if (merge_.matches && may_reach_out && !request_.replace_where.empty()) {
+    if (merge_.matches && may_reach_out && !spec_.scope.empty()) {
       Drop(sql_.ReachingOutOfScope(),
            Refusal{"the table's row with its key is outside --replace-where"});
     }
@@ -151,8 +151,7 @@ class MergeLoad : public Load {
   /// Leaves the rows that are in scope, and one of each key.
   void SortOutRows() {
     try {
-      if (!request_.replace_where.empty())
-        Drop(sql_.OutOfScope(), Refusal{"it is outside --replace-where"});
+      if (!spec_.scope.empty()) Drop(sql_.OutOfScope(), Refusal{"it is outside --replace-where"});
     } catch (const Error& error) {
       if (error.code() != Code::kDatabase) throw;
       throw Error(error).Hint("--replace-where is SQL over the columns that the source supplies");

@@ -49,8 +49,7 @@ MergeSql::MergeSql(const Database& database, const Recipe& recipe, const LoadSpe
       dry_run_(request.dry_run),
       keeps_keys_(request.delete_missing),
       has_flag_(!request.delete_flag.empty()),
-      // On a line of its own, in case it ends with a comment.
-      scope_(request.replace_where.empty() ? "1 = 1" : "(" + request.replace_where + "\n)"),
+      scope_(spec.scope.empty() ? "1 = 1" : spec.scope),
       rows_{database.ScratchName("_wharf_rows"), spec.columns},
       changes_{database.ScratchName("_wharf_changes"), spec.columns},
       keys_{database.ScratchName("_wharf_keys"), ColumnsNamed(merge_.key)},

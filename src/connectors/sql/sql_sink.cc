@@ -96,8 +96,11 @@ class SqlSink : public Sink {
 
   TargetColumn NewColumn(const Field& field) const override { return database_->NewColumn(field); }
 
+  bool HasSql() const override { return true; }
+
   LoadMethod Prepare(const LoadSpec& spec) override {
     spec_ = spec;
+    spec_.scope = Scope(spec.limits);
     recipe_ = ChooseRecipe(*database_, name_, table_, request_, spec_);
     const bool merges = recipe_.merge.has_value();
     LoadMethod method = {.name = recipe_.name,
@@ -120,6 +123,14 @@ class SqlSink : public Sink {
   }
 
  private:
+  std::string Scope(std::span<const Limit> limits) const {
+    std::vector<std::string> conditions;
+    // On a line of its own, in case it ends with a comment.
+    if (!request_.replace_where.empty()) conditions.push_back("(" + request_.replace_where + "\n)");
+    for (const Limit& limit : limits) conditions.push_back(database_->Condition(limit));
+    return conditions.empty() ? "" : "(" + Join(conditions, " AND ") + ")";
+  }
+
   void RefuseDependents(const Table& table) const {
     std::vector<std::string> dependents = table.dependents;
     for (const Reference& reference : table.references) {

@@ -84,8 +84,7 @@ class SqliteDatabase : public Database {
 
   void Refine(Recipe& recipe, const LoadSpec& spec) override {
     // Else a quoted name that matches no column would be taken for a text.
-    if (!request_.replace_where.empty())
-      sqlite3_db_config(handle_->get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
+    if (!spec.scope.empty()) sqlite3_db_config(handle_->get(), SQLITE_DBCONFIG_DQS_DML, 0, nullptr);
     const Relation none;
     const Relation& table = relation_ && recipe.shape != Recipe::Shape::kCreate ? *relation_ : none;
     // OR ABORT overrides a table's own ON CONFLICT, which would skip or replace rows in silence. It
@@ -118,6 +117,13 @@ class SqliteDatabase : public Database {
   std::string IndexScratch(const std::string& name,
                            std::span<const std::string> columns) const override {
     return fmt::format("CREATE INDEX _wharf_{} ON {} ({})", RandomId(), name, SqlNames(columns));
+  }
+
+  /// Other programs store dates in several spellings, and as numbers.
+  std::string Condition(const Limit& limit) const override {
+    if (limit.value.IsNull(0) || !limit.value.type.IsDate()) return Database::Condition(limit);
+    return fmt::format("unixepoch({}, 'auto', 'subsec') {} unixepoch({}, 'subsec')",
+                       SqlName(limit.column.name), limit.Operator(), Constant(limit.value));
   }
 
   std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a,

@@ -1,0 +1,39 @@
+#include "base/settings.h"
+
+#define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
+
+#include "base/error.h"
+#include "base/file.h"
+
+namespace wharf {
+namespace {
+
+std::string Variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): none is being set.
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+std::filesystem::path HomeFolder() {
+  if (const std::string home = Variable("WHARF_HOME"); !home.empty()) return home;
+  const std::string data = Variable("XDG_DATA_HOME");
+  return (data.empty() ? Variable("HOME") + "/.local/share" : data) + "/wharf";
+}
+
+std::optional<std::string> Setting(const std::string& name) {
+  const std::string path = HomeFolder() / "wharf.toml";
+  if (std::error_code absent; !std::filesystem::exists(path, absent)) return std::nullopt;
+  try {
+    const toml::table settings = toml::parse(ReadFile(path));
+    const auto value = settings.contains(name) ? settings[name] : settings.at_path(name);
+    if (!value) return std::nullopt;
+    return value.is_integer() ? std::to_string(value.value_or(int64_t{0}))
+                              : value.value_or(std::string());
+  } catch (const toml::parse_error& error) {
+    throw Error(Code::kUsage, "{}", error.description()).At({path, error.source().begin.line});
+  }
+}
+
+}  // namespace wharf

@@ -1,0 +1,68 @@
+#include "engine/type_profile.h"
+
+namespace wharf {
+namespace {
+
+/// What a new column for values of `type` holds.
+FieldType StoredType(FieldType type, const ExportRequest& request) {
+  const TypeProfile profile = request.type_profile;
+  const bool is_long_number = type.Family().starts_with("BIG_");
+  if (type.IsDate() && !request.output_date_pattern.empty()) return FieldType::Of(Kind::kString);
+  if (profile == TypeProfile::kText && (type.IsDate() || is_long_number))
+    return FieldType::Of(Kind::kString);
+  if (profile == TypeProfile::kExternal && type.IsDate()) return FieldType::Integer();
+  if (profile == TypeProfile::kExternal && type.Family() == "BIG_INTEGER")
+    return FieldType::Decimal(kMaxDecimalDigits, 0);
+  for (Field& child : type.children) child.type = StoredType(child.type, request);
+  return type;
+}
+
+/// Whether dates on their way into `type` end as text.
+bool TakesDatesAsText(const FieldType& type) {
+  if (type.kind == Kind::kList) return TakesDatesAsText(type.children.front().type);
+  return type.kind == Kind::kString || type.kind == Kind::kJson;
+}
+
+}  // namespace
+
+void ApplyTypeProfile(const Mapping& mapping, const Sink* sink, const ExportRequest& request,
+                      std::span<ColumnPlan> plans) {
+  const auto pattern = request.output_date_pattern.empty() || sink == nullptr
+                           ? nullptr
+                           : std::make_shared<const DatePattern>(request.output_date_pattern);
+  for (size_t i = 0; i < plans.size(); ++i) {
+    ColumnPlan& plan = plans[i];
+    if (plan.role != MappedColumn::Role::kValue) continue;
+    const bool is_new = !mapping.columns[i].existing && sink != nullptr;
+    Restyle restyle = {
+        .date_pattern = is_new || TakesDatesAsText(plan.target.type) ? pattern : nullptr,
+        .dates_as_milliseconds = request.type_profile == TypeProfile::kExternal &&
+                                 (is_new || plan.target.type.IsNumber()),
+        .decimal_digits =
+            static_cast<int>(std::min<uint64_t>(request.decimal_precision.value_or(0), INT32_MAX)),
+        .time_zone = plan.options.time_zone};
+    // Text is parsed straight into an existing column, which would find too many digits in it.
+    if (plan.field_type.kind == Kind::kUntyped && plan.target.type.Family() == "BIG_DECIMAL" &&
+        restyle.decimal_digits > 0) {
+      plan.field_type = FieldType::FreeDecimal();
+      plan.field_type.holds_nan = true;
+    }
+    if (restyle.Changes(plan.field_type)) {
+      plan.declared = true;
+      plan.restyle = std::move(restyle);
+    }
+    if (const FieldType stored = StoredType(plan.field_type, request);
+        is_new && stored != plan.field_type) {
+      const bool nullable = plan.target.nullable;
+      plan.target = sink->NewColumn({plan.target.name, stored, nullable, plan.is_key,
+                                     mapping.columns[i].declared.has_value()});
+      plan.target.nullable = nullable;
+      plan.declared = true;
+      // The text of a timestamp has room for any digits that the file may hold.
+      if (plan.field_type.kind == Kind::kTimestamp && plan.field_type.free_scale)
+        plan.field_type = FieldType::Clock(Kind::kTimestamp, 9);
+    }
+  }
+}
+
+}  // namespace wharf
