@@ -14,7 +14,8 @@ WRITTEN_HERE = {
     "xml": '<?xml version="1.0"?><r xmlns:a="u"><i id="1"><a:t>x</a:t><t>2</t><t><![CDATA[3]]></t>'
     "<b><w>1.5</w></b></i><i>&amp;text</i></r>",
     "kv": 'id=1 note="a \\"b\\"" at=2025-03-01\nid=2 flag ok=true\n',
-    "csv": 'Title\n\nid;total;day\r\n1;"1.234,5";31/12/2024\r\n2;"a ""b""\nc";Sep 16, 2010 2:56 PM\r\n',
+    "csv": 'Title\n\nid;total;day\r\n1;"1.234,5";31/12/2024\r\n'
+    '2;"a ""b""\nc";Sep 16, 2010 2:56 PM\r\n',
 }
 #: What stands for "any" format.
 WRAPPED = ("csv.gz", "jsonl.zst", "csv.bz2", "csv.zip")

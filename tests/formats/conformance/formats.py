@@ -159,7 +159,8 @@ def read_lines(path):
 
 read_csv = duckdb_reader("read_csv('{}', quote = '\"', escape = '\"', allow_quoted_nulls = false)")
 read_hive = duckdb_reader(
-    "read_csv('{}', delim = '\x01', quote = '', nullstr = '\\N', names = ['id', 'v'], header = false)"
+    "read_csv('{}', delim = '\x01', quote = '', nullstr = '\\N', "
+    "names = ['id', 'v'], header = false)"
 )
 
 FORMATS = {

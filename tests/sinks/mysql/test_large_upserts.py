@@ -29,7 +29,7 @@ def upsert(wharf, table, text, *options):
 @pytest.mark.parametrize("memory", ["512MiB", "1MiB"])
 def test_the_last_row_of_each_key_wins_and_is_counted(wharf, table, memory):
     chance = random.Random(7)
-    old = {key: PADDING for key in range(20_000)}
+    old = dict.fromkeys(range(20_000), PADDING)
     sent = [
         (chance.randrange(21_000), chance.choice([PADDING, PADDING, "new", PADDING.upper()]))
         for _ in range(30_000)
