@@ -5,18 +5,28 @@
 namespace wharf {
 namespace {
 
-/// Splits at each `separator` outside parentheses and outside a name that starts with a quote.
+/// Whether a `<` after `text` starts the members of a nested type.
+bool NamesNestedType(std::string_view text) {
+  const std::string lower = LowerAscii(Trim(text.substr(text.find_last_of("=:<,") + 1)));
+  return lower == "list" || lower == "array" || lower == "map" || lower == "struct";
+}
+
+/// Splits at each `separator` outside parentheses, nested types and names that start with a quote.
 std::vector<std::string> SplitOutsideQuotes(std::string_view text, char separator) {
   std::vector<std::string> parts(1);
   bool quoted = false;
   int depth = 0;
+  int type_depth = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
-    const bool starts_name = Trim(parts.back()).empty() || parts.back().ends_with('=');
+    const bool starts_name =
+        Trim(parts.back()).empty() || parts.back().ends_with('=') || type_depth > 0;
     if (c == '"' && (quoted || starts_name || text[i - 1] == '"')) quoted = !quoted;
     if (!quoted && c == '(' && text.find(')', i) != std::string_view::npos) ++depth;
     if (!quoted && c == ')' && depth > 0) --depth;
-    if (c == separator && !quoted && depth == 0) {
+    if (!quoted && c == '<' && NamesNestedType(parts.back())) ++type_depth;
+    if (!quoted && c == '>' && type_depth > 0) --type_depth;
+    if (c == separator && !quoted && depth == 0 && type_depth == 0) {
       parts.emplace_back();
     } else {
       parts.back() += c;

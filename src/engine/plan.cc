@@ -1,5 +1,7 @@
 #include "engine/plan.h"
 
+#include <algorithm>
+
 #include "base/strings.h"
 
 namespace wharf {
@@ -22,10 +24,42 @@ FieldType FieldTypeOf(const Field& field, const MappedColumn& column, const Infe
                         : declared;
   }
   if (field.type.kind != Kind::kUntyped) return field.type;
+  if (column.existing && column.existing->element != nullptr &&
+      field.type.notation != Notation::kPlain) {
+    if (inferred.type.kind == Kind::kList) return inferred.type;
+    if (field.type.notation == Notation::kLoose)
+      return {.kind = Kind::kList, .children = {{"element", inferred.type}}};
+  }
   if (column.existing && column.existing->type.kind != Kind::kNull) return field.type;
   if (inferred.is_plain_float && sink != nullptr && sink->WritesDigits())
     return FieldType::FreeDecimal();
   return inferred.type;
+}
+
+bool Holds(const FieldType& type, bool (*test)(const FieldType&)) {
+  return test(type) || std::ranges::any_of(type.children, [&](const Field& child) {
+           return Holds(child.type, test);
+         });
+}
+
+/// Decides whether nested values and JSON take their field type on the way to the target's.
+void RouteNested(const Field& field, const Survey& survey, ColumnPlan& plan) {
+  const bool is_json = field.type.notation == Notation::kJson && !plan.declared;
+  const bool becomes_text = plan.field_type.IsNested() && !plan.target.type.IsNested();
+  // From JSON to JSON text a value goes as it stands, whatever its members were taken for.
+  if (is_json && becomes_text) return;
+  if (becomes_text) {
+    // JSON spells a member by its type, so that must be the schema's and not one batch's.
+    plan.field_type = WithNanos(plan.field_type);
+    plan.declared = true;
+  }
+  // A text column would lose the quotes that tell "1" from 1.
+  if (is_json && plan.target.element == nullptr &&
+      Holds(plan.field_type, [](const FieldType& type) { return type.kind == Kind::kJson; }))
+    plan.declared = true;
+  const auto has_spelling = [](const FieldType& type) { return type.IsNumber() || type.IsDate(); };
+  if (Holds(plan.declared ? plan.field_type : plan.target.type, has_spelling))
+    survey.RefuseAmbiguity(plan.source_index);
 }
 
 /// Makes an array column take `list`, to its full depth, element by element.
@@ -123,11 +157,7 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
       }
     }
     if (column.is_key || column.orders) plan.target.nullable = false;
-    if (plan.field_type.IsNested() && !plan.target.type.IsNested()) {
-      // JSON spells a member by its type, so that must be the schema's and not one batch's.
-      plan.field_type = WithNanos(plan.field_type);
-      plan.declared = true;
-    }
+    RouteNested(field, survey, plan);
     if (plan.declared)
       RequireConvertible(plan, field.type, plan.field_type, plan.field_type.Name());
     RequireConvertible(plan, plan.field_type, plan.target.type, plan.target.native_type);

@@ -10,19 +10,20 @@ namespace {
 
 using Goal = TextColumnRules::Goal;
 
-void SetGoal(const MappedColumn& column, TextColumnRules& rules) {
+void SetGoal(const MappedColumn& column, const FieldType& text, TextColumnRules& rules) {
   if (column.role == MappedColumn::Role::kDeleteFlag) return;
-  const FieldType* known = column.declared   ? &*column.declared
-                           : column.existing ? &column.existing->type
-                                             : nullptr;
+  // Only its values show how many dimensions an array has.
+  const bool fills_array =
+      text.notation != Notation::kPlain && column.existing && column.existing->element != nullptr;
+  const FieldType* known = column.declared                   ? &*column.declared
+                           : column.existing && !fills_array ? &column.existing->type
+                                                             : nullptr;
   if (known == nullptr || known->kind == Kind::kNull) {
     rules.goal = Goal::kType;
-  } else if (known->IsNumber()) {
-    rules.goal = Goal::kNumbers;
+  } else {
+    rules = rules.For(*known);
     rules.wants_digits =
         !column.existing && known->kind == Kind::kBigDecimal && known->precision == 0;
-  } else if (known->IsDate()) {
-    rules.goal = Goal::kDates;
   }
 }
 
@@ -62,12 +63,15 @@ Survey::Survey(const Source& source, const Mapping& mapping, const ExportRequest
     : source_(source) {
   const char thousands = request.thousands.value_or(0);
   const char implied_mark = thousands == ',' ? '.' : thousands == '.' ? ',' : '\0';
-  rules_.resize(
-      source.schema().size(),
-      {.decimal_mark = request.decimal_mark.value_or(implied_mark), .thousands = thousands});
+  rules_.resize(source.schema().size(),
+                {.decimal_mark = request.decimal_mark.value_or(implied_mark),
+                 .thousands = thousands,
+                 .currencies = request.currencies.empty()
+                                   ? nullptr
+                                   : std::make_shared<const Currencies>(request.currencies)});
   for (const MappedColumn& column : mapping.columns) {
-    if (source.schema()[column.source_index].type.kind == Kind::kUntyped)
-      SetGoal(column, rules_[column.source_index]);
+    const FieldType& type = source.schema()[column.source_index].type;
+    if (type.kind == Kind::kUntyped) SetGoal(column, type, rules_[column.source_index]);
   }
   SetDatePatterns(source, mapping, request, rules_);
   profiles_.resize(rules_.size());
@@ -113,7 +117,9 @@ void Survey::ReadAll(const Resources& resources, Progress& progress) {
   });
   inferred_ = Infer(profiles_, rules_);
   complete_ = true;
-  RefuseAmbiguity();
+  for (size_t i = 0; i < inferred_.size(); ++i) {
+    if (!inferred_[i].type.IsNested()) RefuseAmbiguity(i);
+  }
 }
 
 bool Survey::Confirms(const Batch& batch, const std::vector<bool>& failed) const {
@@ -127,30 +133,25 @@ bool Survey::Confirms(const Batch& batch, const std::vector<bool>& failed) const
   return profiles.empty() || Infer(profiles, rules_) == inferred_;
 }
 
-bool Survey::IsAmbiguous() const {
-  return std::ranges::any_of(inferred_, [](const Inferred& column) {
-    return column.ambiguous_numbers || column.ambiguous_dates;
-  });
-}
+bool Survey::IsAmbiguous() const { return std::ranges::any_of(inferred_, &Inferred::IsAmbiguous); }
 
-void Survey::RefuseAmbiguity() const {
-  for (size_t i = 0; i < inferred_.size(); ++i) {
-    Place place = profiles_[i].ambiguous.value_or(Place());
-    place.column = source_.schema()[i].name;
-    if (inferred_[i].ambiguous_numbers) {
-      throw Error(Code::kAmbiguous,
-                  "the mark in it could be a decimal mark or group thousands, and nothing in the "
-                  "file settles which")
-          .At(std::move(place))
-          .Hint("pass --decimal-mark . or --decimal-mark ,");
-    }
-    if (inferred_[i].ambiguous_dates) {
-      throw Error(
-          Code::kAmbiguous,
-          "either the day or the month could come first, and nothing in the file settles which")
-          .At(std::move(place))
-          .Hint("pass --input-date-pattern dd/MM/yyyy or --input-date-pattern MM/dd/yyyy");
-    }
+void Survey::RefuseAmbiguity(size_t source_index) const {
+  const Inferred& column = inferred_[source_index];
+  Place place = column.ambiguous;
+  place.column.insert(0, source_.schema()[source_index].name);
+  if (column.ambiguous_numbers) {
+    throw Error(Code::kAmbiguous,
+                "the mark in it could be a decimal mark or group thousands, and nothing in the "
+                "file settles which")
+        .At(std::move(place))
+        .Hint("pass --decimal-mark . or --decimal-mark ,");
+  }
+  if (column.ambiguous_dates) {
+    throw Error(
+        Code::kAmbiguous,
+        "either the day or the month could come first, and nothing in the file settles which")
+        .At(std::move(place))
+        .Hint("pass --input-date-pattern dd/MM/yyyy or --input-date-pattern MM/dd/yyyy");
   }
 }
 

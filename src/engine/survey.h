@@ -21,8 +21,10 @@ class Survey {
 
   /// Reads the first batch, or everything if that leaves a column ambiguous.
   void ReadSample(const Resources& resources, Progress& progress);
-  /// Throws `Code::kAmbiguous` if a column is so even then.
+  /// Throws `Code::kAmbiguous` if a column that is not nested is so even then.
   void ReadAll(const Resources& resources, Progress& progress);
+  /// The same for any column. A nested one matters only if it does not stay JSON text.
+  void RefuseAmbiguity(size_t source_index) const;
 
   /// Whether the conclusions hold for `batch` too. `failed` says which source columns had values
   /// that did not convert; where only a spelling is sought, the others need no look. Thread-safe.
@@ -35,7 +37,6 @@ class Survey {
   std::vector<TextProfile> Profile(const Batch& batch) const;
   ScanOptions ScanFor(const Resources& resources) const;
   bool IsAmbiguous() const;
-  void RefuseAmbiguity() const;
 
   const Source& source_;
   // One of each for every field of the source.

@@ -7,12 +7,15 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "types/convert_kernels.h"
+#include "types/json_members.h"
 #include "types/json_text.h"
 #include "types/kernel.h"
 #include "types/render.h"
 
 namespace wharf {
 namespace {
+
+constexpr Problem kNotAString{"is not a string of base64", ""};
 
 bool IsText(Kind kind) { return kind >= Kind::kString && kind <= Kind::kUntyped; }
 
@@ -22,7 +25,8 @@ Column DecodeUtf8(const Column& bytes, Findings& findings) {
   });
 }
 
-/// Text from a file is bytes in hexadecimal if it starts with \x, as `Render` writes them.
+/// Text from a file is bytes in hexadecimal if it starts with \x, as `Render` writes them. Any
+/// other string of JSON is base64.
 Column ParseBinary(const Column& text, const FieldType& to, Findings& findings) {
   if (text.type.kind != Kind::kUntyped) return text.As(to);
   return MapText(text, to, findings, [&](size_t row, Buffer& out) -> const Problem* {
@@ -32,6 +36,8 @@ Column ParseBinary(const Column& text, const FieldType& to, Findings& findings) 
       for (size_t i = 2; i < value.size(); i += 2) {
         out.Append(static_cast<char>(HexValue(value[i]) * 16 + HexValue(value[i + 1])));
       }
+    } else if (text.type.notation == Notation::kJson) {
+      return IsJsonString(text, row) ? DecodeBase64(value, out) : &kNotAString;
     } else {
       out.Append(value);
     }
@@ -66,25 +72,67 @@ Column ParseUuids(const Column& text, const FieldType& to, Findings& findings) {
   });
 }
 
+/// Takes currencies off, and gives JSON's own numbers the decimal mark of the strings beside them.
+Column RespellNumbers(const Column& text, const Spelling& spelling) {
+  const char mark = spelling.numbers.decimal_mark;
+  const bool moves_mark = text.type.notation == Notation::kJson && mark != '.';
+  if (spelling.currencies == nullptr && !moves_mark) return text;
+  FieldType plain = text.type;
+  plain.notation = Notation::kPlain;
+  Findings none;
+  return MapText(text, plain, none, [&](size_t row, Buffer& out) {
+    const std::string_view value = text.Text(row);
+    if (moves_mark && !IsJsonString(text, row)) {
+      out.EndAt(std::ranges::replace_copy(value, out.Room(value.size()), '.', mark).out);
+    } else if (spelling.currencies == nullptr || !spelling.currencies->AppendNumber(value, out)) {
+      out.Append(value);
+    }
+    return nullptr;
+  });
+}
+
+Column ParseJson(const Column& text, const FieldType& to, Findings& findings) {
+  if (text.type.notation == Notation::kJson) return WriteOutJson(text, to, findings);
+  JsonCursor cursor(SIZE_MAX);
+  return KeepValid(text, to, findings, [&](size_t row) {
+    return IsJson(text.Text(row), cursor) ? nullptr : Unparsed(text, row, kNotJson);
+  });
+}
+
 Column ParseText(const Column& text, const FieldType& to, const ConvertOptions& options,
                  Findings& findings) {
-  if (to.IsNumber()) return ParseNumbers(text, to, options, findings);
+  if (to.IsNumber())
+    return ParseNumbers(RespellNumbers(text, options.spelling), to, options, findings);
   switch (to.kind) {
     case Kind::kBoolean:
       return ParseBooleans(text, findings);
     case Kind::kString:
-      return text.As(to);
+      return text.type.notation == Notation::kJson ? WriteOutJson(text, to, findings) : text.As(to);
     case Kind::kBinary:
       return ParseBinary(text, to, findings);
     case Kind::kUuid:
       return ParseUuids(text, to, findings);
     case Kind::kJson:
-      return KeepValid(text, to, findings, [&](size_t row) {
-        return IsJson(text.Text(row)) ? nullptr : Unparsed(text, row, kNotJson);
-      });
+      return ParseJson(text, to, findings);
     default:
       return ParseTimes(text, to, options, findings);
   }
+}
+
+/// The options for child `index` of `to`. One with no spelling of its own has its parent's.
+ConvertOptions OptionsForChild(const ConvertOptions& options, const FieldType& to, size_t index) {
+  const std::vector<Spelling>& members = options.spelling.members;
+  auto member = members.end();
+  if (to.kind == Kind::kStruct) {
+    member = std::ranges::find(members, to.children[index].name, &Spelling::member_name);
+  } else if (index + 1 == to.children.size()) {
+    member = members.begin();
+  }
+  if (member != members.end()) return {options.round, options.time_zone, *member};
+  const Spelling& own = options.spelling;
+  return {options.round,
+          options.time_zone,
+          {own.numbers, own.date_order, own.date_pattern, own.currencies}};
 }
 
 /// The index in `from` of the child that becomes child `index` of `to`, or its count of children.
@@ -106,7 +154,8 @@ Column ConvertNested(const Column& column, const FieldType& to, const ConvertOpt
       continue;
     }
     Findings of_child;
-    Column child = Convert(column.children[match], to.children[i].type, options, of_child);
+    Column child = Convert(column.children[match], to.children[i].type,
+                           OptionsForChild(options, to, i), of_child);
     const size_t known = findings.invalid.size();
     BlameParents(converted, of_child, findings);
     if (findings.invalid.size() > known) {
@@ -144,6 +193,8 @@ const Problem* Unparsed(const Column& text, size_t row, const Problem& problem) 
 
 bool CanConvert(const FieldType& from, const FieldType& to) {
   if (from.kind == Kind::kNull || to.kind == Kind::kString || to.kind == Kind::kJson) return true;
+  if (to.IsNested() && IsText(from.kind))
+    return from.kind != Kind::kBinary && from.kind != Kind::kUuid;
   if (from.IsNested() || to.IsNested()) {
     if (from.kind != to.kind) return false;
     size_t matched = 0;
@@ -172,6 +223,7 @@ Column Convert(const Column& column, const FieldType& to, const ConvertOptions& 
   }
   if (IsText(from.kind)) {
     if (from.kind == to.kind) return column;
+    if (to.IsNested()) return ConvertNested(SplitJson(column, to, findings), to, options, findings);
     if (from.kind == Kind::kBinary && to.kind != Kind::kUuid) {
       return ParseText(DecodeUtf8(column, findings), to, options, findings);
     }

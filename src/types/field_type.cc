@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/strings.h"
-#include "base/units.h"
 
 namespace wharf {
 namespace {
@@ -21,40 +19,12 @@ std::string NestedName(std::string_view name, const FieldType& type) {
   std::vector<std::string> members;
   members.reserve(type.children.size());
   for (const Field& child : type.children) {
-    members.push_back((type.kind == Kind::kStruct ? child.name + ": " : "") + child.type.Name());
+    const bool is_plain = !child.name.empty() && Trim(child.name) == child.name &&
+                          child.name.find_first_of(":,<>()=\"") == std::string::npos;
+    const std::string label = (is_plain ? child.name : Enclose(child.name, '"')) + ": ";
+    members.push_back((type.kind == Kind::kStruct ? label : "") + child.type.Name());
   }
   return fmt::format("{}<{}>", name, Join(members, ", "));
-}
-
-std::optional<FieldType> NamedType(const std::string& name) {
-  static const std::map<std::string, FieldType> kTypes = [] {
-    std::map<std::string, FieldType> types;
-    const auto add = [&](std::string_view names, const FieldType& type) {
-      for (const std::string& alias : Split(names, ' ')) types[alias] = type;
-    };
-    add("boolean bool", FieldType::Of(Kind::kBoolean));
-    add("integer int bigint", FieldType::Integer());
-    for (const int bits : {8, 16, 32, 64}) {
-      add(SizedName("int", bits), FieldType::Integer(bits));
-      add(SizedName("uint", bits), FieldType::Integer(bits, true));
-    }
-    add("float double float64", FieldType::Float());
-    add("float32 real", FieldType::Float(32));
-    add("big_integer", FieldType::Decimal(0, 0));
-    add("big_decimal decimal numeric", FieldType::FreeDecimal());
-    add("date", FieldType::Of(Kind::kDate));
-    add("time", FieldType::Clock(Kind::kTime));
-    add("timestamp", FieldType::Clock(Kind::kTimestamp));
-    add("timestamptz", FieldType::Clock(Kind::kInstant));
-    add("string text", FieldType::Of(Kind::kString));
-    add("uuid", FieldType::Of(Kind::kUuid));
-    add("json", FieldType::Of(Kind::kJson));
-    add("binary", FieldType::Of(Kind::kBinary));
-    return types;
-  }();
-  const auto found = kTypes.find(name);
-  if (found == kTypes.end()) return std::nullopt;
-  return found->second;
 }
 
 int IntegerDigits(const FieldType& type) {
@@ -191,28 +161,6 @@ std::string_view FieldType::Family() const {
     default:
       return "STRING";
   }
-}
-
-std::optional<FieldType> ParseFieldType(std::string_view name) {
-  const std::string lower = ReplaceAll(LowerAscii(name), " ", "");
-  const size_t open = lower.find('(');
-  std::optional<FieldType> type = NamedType(lower.substr(0, open));
-  if (!type || open == std::string::npos) return type;
-  if (!lower.ends_with(')')) return std::nullopt;
-
-  std::vector<int> arguments;
-  for (const std::string& text : Split(lower.substr(open + 1, lower.size() - open - 2), ',')) {
-    const std::optional<uint64_t> number = ParseCount(text);
-    if (!number || *number > 100'000) return std::nullopt;
-    arguments.push_back(static_cast<int>(*number));
-  }
-  if (type->free_scale && arguments.size() <= 2) {
-    arguments.resize(2);
-    if (arguments[0] == 0 || arguments[1] > arguments[0]) return std::nullopt;
-    return FieldType::Decimal(arguments[0], arguments[1]);
-  }
-  if (!type->IsClock() || arguments.size() != 1 || arguments[0] > 9) return std::nullopt;
-  return FieldType::Clock(type->kind, arguments[0]);
 }
 
 std::optional<FieldType> CommonType(const FieldType& a, const FieldType& b) {

@@ -38,6 +38,20 @@ enum class Kind : uint8_t {
   kMap,         ///< Ranges of two children: keys and values.
 };
 
+/// How kUntyped text is written.
+///
+/// Other than in kPlain, the byte after each text is a quote if it is a string, whose escapes have
+/// been resolved. Any other text is a valid JSON number, word, object or array.
+enum class Notation : uint8_t {
+  kPlain,
+  kJson,
+  /// As XML is: a string may spell a value of any type, one value may stand for a list of one, and
+  /// a string for a struct that has only `kTextMember`.
+  kLoose,
+};
+
+constexpr std::string_view kTextMember = "_text";
+
 struct Field;
 
 struct FieldType {
@@ -56,6 +70,7 @@ struct FieldType {
   bool holds_nan = false;
   /// kUntyped: the file quotes every field, so `""` is its only way to write a missing number.
   bool empty_is_missing = false;
+  Notation notation = Notation::kPlain;
   std::vector<Field> children;
 
   static FieldType Of(Kind kind);
@@ -100,7 +115,7 @@ struct Field {
 
 using Schema = std::vector<Field>;
 
-/// Reads a `--type` value, in any letter case.
+/// Reads a `--type` value, in any letter case. The names of members keep theirs.
 std::optional<FieldType> ParseFieldType(std::string_view name);
 
 /// The narrowest type that holds every value of both, or nothing if there is none.

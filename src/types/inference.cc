@@ -1,6 +1,7 @@
 #include "types/inference.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace wharf {
 namespace {
@@ -25,6 +26,45 @@ bool HoldsDates(const TextProfile& profile, const TextColumnRules& rules) {
          !profile.Saw(P::kText | P::kBoolean | P::kNumber | P::kNonFinite);
 }
 
+/// The nested kind that the text is or becomes, else kNull.
+Kind NestedKind(const TextProfile& profile, const TextColumnRules& rules) {
+  if (rules.goal == Goal::kMembers) return rules.shape.kind;
+  if (profile.Saw(P::kArray)) return Kind::kList;
+  if (!profile.Saw(P::kObject)) return Kind::kNull;
+  return profile.Saw(P::kManyKeys) ? Kind::kMap : Kind::kStruct;
+}
+
+/// Calls `visit(name, profile, rules)` for the members of a struct, or the values of a list or map.
+template <typename Visit>
+void ForEachChild(const TextProfile& profile, const TextColumnRules& rules, Visit visit) {
+  const TextProfile unseen;
+  if (rules.goal != Goal::kMembers) {
+    for (const TextProfile& child : profile.Saw(P::kArray) ? profile.elements : profile.members)
+      visit(child.member_name, child, rules);
+  } else if (rules.shape.kind != Kind::kStruct) {
+    visit("", profile.elements.empty() ? unseen : profile.elements.front(),
+          rules.For(rules.shape.children.back().type));
+  } else {
+    for (const Field& field : rules.shape.children) {
+      const auto member = std::ranges::find(profile.members, field.name, &P::member_name);
+      visit(field.name, member == profile.members.end() ? unseen : *member, rules.For(field.type));
+    }
+  }
+}
+
+/// Gathers the numbers and the dates at any depth.
+void Gather(const TextProfile& profile, const TextColumnRules& rules, TextProfile& numbers,
+            TextProfile& dates) {
+  if (profile.HasMixedShapes()) return;
+  if (NestedKind(profile, rules) != Kind::kNull) {
+    return ForEachChild(profile, rules,
+                        [&](const std::string&, const TextProfile& child,
+                            const TextColumnRules& own) { Gather(child, own, numbers, dates); });
+  }
+  if (HoldsNumbers(profile, rules)) numbers.Merge(profile);
+  if (HoldsDates(profile, rules)) dates.Merge(profile);
+}
+
 /// What the columns of numbers and dates say about the file, where they agree.
 struct FileHabits {
   char decimal_mark = 0;
@@ -33,10 +73,7 @@ struct FileHabits {
   FileHabits(std::span<const TextProfile> profiles, std::span<const TextColumnRules> rules) {
     TextProfile numbers;
     TextProfile dates;
-    for (size_t i = 0; i < profiles.size(); ++i) {
-      if (HoldsNumbers(profiles[i], rules[i])) numbers.Merge(profiles[i]);
-      if (HoldsDates(profiles[i], rules[i])) dates.Merge(profiles[i]);
-    }
+    for (size_t i = 0; i < profiles.size(); ++i) Gather(profiles[i], rules[i], numbers, dates);
     if (numbers.Saw(P::kOnlyPoint) != numbers.Saw(P::kOnlyComma)) {
       decimal_mark = numbers.Saw(P::kOnlyPoint) ? '.' : ',';
     }
@@ -123,28 +160,88 @@ FieldType DateType(const TextProfile& profile) {
                           profile.Saw(P::kNanos) ? 9 : 6);
 }
 
+void InferScalar(const TextProfile& profile, const TextColumnRules& rules, const FileHabits& file,
+                 Inferred& out) {
+  const bool wants_type = rules.goal == Goal::kType;
+  if (HoldsNumbers(profile, rules)) {
+    SettleNumbers(profile, rules, file, out);
+    if (wants_type) InferNumberType(profile, out);
+    if (rules.wants_digits) out.type = DecimalType(NumbersAsSpelled(profile, out));
+  } else if (HoldsDates(profile, rules)) {
+    SettleDates(profile, file, out);
+    if (wants_type) out.type = DateType(profile);
+  } else if (wants_type && (profile.seen & ~P::kLiteral) == P::kBoolean) {
+    out.type = FieldType::Of(Kind::kBoolean);
+  }
+  if (out.IsAmbiguous()) out.ambiguous = profile.ambiguous.value_or(Place());
+}
+
+Inferred InferColumn(const TextProfile& profile, const TextColumnRules& rules,
+                     const FileHabits& file);
+
+void InferNested(const TextProfile& profile, const TextColumnRules& rules, const FileHabits& file,
+                 Inferred& out) {
+  const Kind kind = out.type.kind;
+  if (kind == Kind::kMap) out.type.children.push_back({"key", FieldType::Of(Kind::kString), false});
+  ForEachChild(
+      profile, rules,
+      [&](const std::string& name, const TextProfile& values, const TextColumnRules& own) {
+        Inferred child = InferColumn(values, own, file);
+        // Values of several types under several keys are not one column that has widened.
+        if (kind == Kind::kMap && child.type.kind == Kind::kString && values.Saw(P::kLiteral))
+          child.type = FieldType::Of(Kind::kJson);
+        if (child.IsAmbiguous() && !out.IsAmbiguous()) {
+          out.ambiguous_numbers = child.ambiguous_numbers;
+          out.ambiguous_dates = child.ambiguous_dates;
+          out.ambiguous = child.ambiguous;
+          if (kind == Kind::kStruct) out.ambiguous.column.insert(0, "." + name);
+        }
+        out.type.children.push_back({kind == Kind::kStruct ? name
+                                     : kind == Kind::kMap  ? "value"
+                                                           : "element",
+                                     child.type});
+        child.spelling.member_name = name;
+        out.spelling.members.push_back(std::move(child.spelling));
+      });
+  // No file format has a struct without members.
+  if (out.type.children.empty()) out.type = FieldType::Of(Kind::kJson);
+}
+
+Inferred InferColumn(const TextProfile& profile, const TextColumnRules& rules,
+                     const FileHabits& file) {
+  Inferred column;
+  if (profile.HasMixedShapes()) {
+    column.type = FieldType::Of(Kind::kJson);
+  } else if (const Kind kind = NestedKind(profile, rules); kind != Kind::kNull) {
+    column.type = FieldType::Of(kind);
+    InferNested(profile, rules, file, column);
+  } else {
+    InferScalar(profile, rules, file, column);
+  }
+  column.spelling.date_pattern = rules.date_pattern;
+  column.spelling.currencies = rules.currencies;
+  return column;
+}
+
 }  // namespace
+
+bool Inferred::operator==(const Inferred& other) const {
+  const auto conclusions = [](const Inferred& column) {
+    return std::tie(column.type, column.spelling, column.is_plain_float, column.ambiguous_numbers,
+                    column.ambiguous_dates);
+  };
+  return conclusions(*this) == conclusions(other);
+}
 
 std::vector<Inferred> Infer(std::span<const TextProfile> profiles,
                             std::span<const TextColumnRules> rules) {
-  const FileHabits file(profiles, rules);
-  std::vector<Inferred> columns(profiles.size());
-  for (size_t i = 0; i < columns.size(); ++i) {
-    const TextProfile& profile = profiles[i];
-    Inferred& column = columns[i];
-    const bool wants_type = rules[i].goal == Goal::kType;
-    if (HoldsNumbers(profile, rules[i])) {
-      SettleNumbers(profile, rules[i], file, column);
-      if (wants_type) InferNumberType(profile, column);
-      if (rules[i].wants_digits) column.type = DecimalType(NumbersAsSpelled(profile, column));
-    } else if (HoldsDates(profile, rules[i])) {
-      SettleDates(profile, file, column);
-      if (wants_type) column.type = DateType(profile);
-    } else if (wants_type && profile.seen == P::kBoolean) {
-      column.type = FieldType::Of(Kind::kBoolean);
-    }
-    column.spelling.date_pattern = rules[i].date_pattern;
-  }
+  std::vector<TextProfile> unified(std::from_range, profiles);
+  for (TextProfile& profile : unified) profile.UnifyShapes();
+  const FileHabits file(unified, rules);
+  std::vector<Inferred> columns;
+  columns.reserve(unified.size());
+  for (size_t i = 0; i < unified.size(); ++i)
+    columns.push_back(InferColumn(unified[i], rules[i], file));
   return columns;
 }
 

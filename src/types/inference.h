@@ -17,11 +17,15 @@ struct Inferred {
   Spelling spelling;
   /// A float column that a decimal would hold as it was written, 12.50 as 12.50.
   bool is_plain_float = false;
-  /// Nothing settles how to read its numbers or its dates.
+  /// Nothing settles how to read its numbers or its dates, or those of a member.
   bool ambiguous_numbers = false;
   bool ambiguous_dates = false;
+  /// The first value that is so. Its column is the path to it from this one, such as ".due".
+  Place ambiguous;
 
-  bool operator==(const Inferred&) const = default;
+  bool IsAmbiguous() const { return ambiguous_numbers || ambiguous_dates; }
+  /// Whether both read every value alike.
+  bool operator==(const Inferred& other) const;
 };
 
 /// Settles every column of one source together, since one column can show how another is spelled.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "types/json_members.h"
 #include "types/render.h"
 #include "types/word.h"
 
@@ -18,6 +19,7 @@ class Profiler {
   /// Returns whether the value has two readings.
   bool Add(std::string_view text, bool empty_is_missing) {
     two_readings_ = false;
+    if (AddAmount(text)) return two_readings_;
     // A column keeps to one kind of value, so the kind seen so far is tried first.
     if (profile_.Saw(kDates) && AddDate(text)) return two_readings_;
     if (profile_.Saw(TextProfile::kBoolean) && AddBoolean(text)) return false;
@@ -33,7 +35,48 @@ class Profiler {
     return false;
   }
 
+  /// The same for a JSON string, which is no number or boolean just for looking like one.
+  bool AddJsonString(std::string_view text) {
+    if (rules_.goal != Goal::kType) return Add(text, false);
+    two_readings_ = false;
+    if (AddDate(text) || AddAmount(text)) return two_readings_;
+    const bool is_float = text == "NaN" || text == "Infinity" || text == "-Infinity";
+    profile_.seen |= is_float ? TextProfile::kNonFinite : TextProfile::kText;
+    return false;
+  }
+
+  /// A JSON number is the same whatever the decimal mark of the strings, and says nothing of that.
+  void AddJsonLiteral(std::string_view text) {
+    if (text.back() == 'e') {
+      profile_.seen |= TextProfile::kLiteral | TextProfile::kBoolean;
+      return;
+    }
+    profile_.seen |= TextProfile::kLiteral | TextProfile::kNumber;
+    if (PlainNumber plain;
+        text.size() <= 15 && plain.Parse(text, '.') && (plain.digits != 0 || !plain.negative)) {
+      literals_.integer_digits = std::max<int64_t>(literals_.integer_digits, plain.integer_digits);
+      literals_.scale = std::max<int64_t>(literals_.scale, plain.scale);
+    } else if (!AddReading(text, '.', literals_)) {
+      profile_.seen |= TextProfile::kText;
+    } else if (!number_.IsFinite()) {
+      profile_.seen |= TextProfile::kNonFinite;
+    }
+  }
+
+  /// Call after the last value.
+  void Finish() {
+    literals_.fraction |= literals_.scale > 0 || literals_.exponent;
+    profile_.with_point.Merge(literals_);
+    profile_.with_comma.Merge(literals_);
+  }
+
  private:
+  bool AddAmount(std::string_view text) {
+    if (rules_.currencies == nullptr || rules_.goal == Goal::kDates) return false;
+    amount_.Resize(0);
+    return rules_.currencies->AppendNumber(text, amount_) && AddNumber(amount_.view());
+  }
+
   static constexpr uint32_t kDates =
       TextProfile::kDay | TextProfile::kLocalTime | TextProfile::kInstant;
 
@@ -154,6 +197,8 @@ class Profiler {
   TextProfile& profile_;
   const TextColumnRules& rules_;
   Number number_;
+  Buffer amount_;
+  TextProfile::Numbers literals_;
   bool two_readings_ = false;
 };
 
@@ -170,27 +215,52 @@ void TextProfile::Numbers::Merge(const Numbers& other) {
   scale = std::max(scale, other.scale);
 }
 
-void TextProfile::Add(const Batch& batch, size_t column, const TextColumnRules& rules) {
-  const Column& text = batch.columns[column];
-  if (rules.goal == Goal::kNothing || text.type.kind != Kind::kUntyped) return;
-  Profiler profiler(*this, rules);
-  const uint32_t settled = rules.goal == Goal::kType ? uint32_t{kText} : 0;
-  for (size_t row = 0; row < text.size && !Saw(settled); ++row) {
-    if (text.IsNull(row)) continue;
-    if (profiler.Add(text.Text(row), text.type.empty_is_missing) && !ambiguous) [[unlikely]] {
-      ambiguous = batch.PlaceOf(row);
-      ambiguous->value = RenderValue(text, row);
-    }
-  }
+TextColumnRules TextColumnRules::For(const FieldType& type) const {
+  return {.goal = type.IsNested()   ? Goal::kMembers
+                  : type.IsNumber() ? Goal::kNumbers
+                  : type.IsDate()   ? Goal::kDates
+                                    : Goal::kNothing,
+          .decimal_mark = decimal_mark,
+          .thousands = thousands,
+          .date_pattern = date_pattern,
+          .currencies = currencies,
+          .shape = type};
 }
 
-void TextProfile::Merge(const TextProfile& later) {
-  seen |= later.seen;
-  with_point.Merge(later.with_point);
-  with_comma.Merge(later.with_comma);
-  only_day_first += later.only_day_first;
-  only_month_first += later.only_month_first;
-  if (!ambiguous) ambiguous = later.ambiguous;
+void TextProfile::Add(const Batch& batch, size_t column, const TextColumnRules& rules) {
+  if (batch.columns[column].type.kind != Kind::kUntyped) return;
+  AddValues(batch.columns[column], rules, [&](size_t row) { return batch.PlaceOf(row); });
+}
+
+uint32_t TextProfile::AddScalars(const Column& text, const TextColumnRules& rules,
+                                 const PlaceOfRow& place_of) {
+  Profiler profiler(*this, rules);
+  const auto note = [&](size_t row, bool has_two_readings) {
+    if (!has_two_readings || ambiguous) [[likely]]
+      return;
+    ambiguous = place_of(row);
+    ambiguous->value = RenderValue(text, row);
+  };
+  const uint32_t settled = rules.goal == Goal::kType ? uint32_t{kText} : 0;
+  const Notation notation = text.type.notation;
+  uint32_t containers = 0;
+  for (size_t row = 0; row < text.size && !(notation == Notation::kPlain && Saw(settled)); ++row) {
+    if (text.IsNull(row)) continue;
+    if (notation != Notation::kPlain && !IsJsonString(text, row)) {
+      const char opening = OpeningOf(text, row);
+      if (opening == '\0') {
+        profiler.AddJsonLiteral(text.Text(row));
+      } else {
+        containers |= opening == '{' ? kObject : kArray;
+      }
+    } else if (!Saw(settled)) {
+      note(row, notation == Notation::kJson
+                    ? profiler.AddJsonString(text.Text(row))
+                    : profiler.Add(text.Text(row), text.type.empty_is_missing));
+    }
+  }
+  profiler.Finish();
+  return containers;
 }
 
 }  // namespace wharf

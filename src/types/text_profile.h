@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "types/batch.h"
@@ -17,6 +20,7 @@ struct TextColumnRules {
     kType,     ///< Find its type and its spelling.
     kNumbers,  ///< Its type is a number; find the spelling.
     kDates,    ///< Its type is a date; find the spelling.
+    kMembers,  ///< Its type is `shape`; find the spellings of what that holds.
   };
 
   Goal goal = Goal::kNothing;
@@ -25,6 +29,11 @@ struct TextColumnRules {
   char decimal_mark = 0;  ///< 0 where not given.
   char thousands = 0;
   std::shared_ptr<const DatePattern> date_pattern;
+  std::shared_ptr<const Currencies> currencies;
+  FieldType shape;
+
+  /// These rules, for text whose type is known.
+  TextColumnRules For(const FieldType& type) const;
 
   /// The style of numbers whose decimal mark is `mark`, with grouping.
   NumberStyle StyleWith(char mark) const {
@@ -32,10 +41,11 @@ struct TextColumnRules {
   }
 };
 
-/// What the values of a column of text have shown so far. Profiles of batches can be merged.
+/// What the values of a column of text have shown so far, at any depth. Profiles of batches can be
+/// merged.
 struct TextProfile {
   /// Of any value.
-  enum Seen : uint16_t {
+  enum Seen : uint32_t {
     kText = 1 << 0,  ///< Something that only a string keeps.
     kBoolean = 1 << 1,
     kNumber = 1 << 2,
@@ -52,6 +62,12 @@ struct TextProfile {
     kEitherOrder = 1 << 13,        ///< 03/04/2024
     kSameInEitherOrder = 1 << 14,  ///< 03/03/2024
     kGroupedComma = 1 << 15,       ///< 1.234,5
+    kLiteral = 1 << 16,            ///< A JSON number or word.
+    kObject = 1 << 17,
+    kArray = 1 << 18,
+    kManyKeys = 1 << 19,  ///< The keys are data, and one member stands for all.
+    kLoose = 1 << 20,     ///< The objects and arrays are in `Notation::kLoose`.
+    kNesting = kObject | kArray | kManyKeys | kLoose,
   };
 
   /// The numbers, as they are under one decimal mark.
@@ -75,12 +91,37 @@ struct TextProfile {
   uint64_t only_month_first = 0;
   /// The first value that has two readings.
   std::optional<Place> ambiguous;
+  /// Of the objects' members, in the order in which they came.
+  std::vector<TextProfile> members;
+  std::string member_name;
+  /// Of the arrays' elements: one, once there has been an array.
+  std::vector<TextProfile> elements;
 
   bool Saw(uint32_t any) const { return (seen & any) != 0; }
 
   void Add(const Batch& batch, size_t column, const TextColumnRules& rules);
   /// `later` describes rows that come after these.
   void Merge(const TextProfile& later);
+
+  /// No type but JSON holds both a scalar and an array, say.
+  bool HasMixedShapes() const;
+  /// Brings loose values to one shape, at every depth: lone ones join the elements, and strings the
+  /// members.
+  void UnifyShapes();
+
+ private:
+  using PlaceOfRow = std::function<Place(size_t)>;
+
+  void AddValues(const Column& text, const TextColumnRules& rules, const PlaceOfRow& place_of);
+  /// Returns kObject and kArray for those that it passed over.
+  uint32_t AddScalars(const Column& text, const TextColumnRules& rules, const PlaceOfRow& place_of);
+  void AddCollections(const Column& text, Kind kind, const TextColumnRules& rules,
+                      const PlaceOfRow& place_of);
+  void AddObjects(const Column& text, const TextColumnRules& rules, const PlaceOfRow& place_of);
+  TextProfile& Member(const std::string& name);
+  size_t CountNodes() const;
+  void TakeKeysAsData();
+  void BoundMembers();
 };
 
 }  // namespace wharf

@@ -4,6 +4,7 @@
 
 namespace wharf {
 
+/// Both read any layout of JSON. One writes an array, and the other lines.
 const Format& JsonFormat();
 const Format& JsonLinesFormat();
 
