@@ -25,12 +25,15 @@ struct FieldGauge {
   size_t lines = 0;
   size_t column = 0;
   bool found = false;
+  size_t open_field = 0;  ///< Where the field that is not yet whole begins, give or take a quote.
 
   void Field(size_t begin, size_t end, bool /*has_escapes*/) {
     found |= end - begin > kMaxFieldBytes;
     if (!found) ++column;
+    open_field = end + 2;
   }
   void EndRecord(const Record& record) {
+    open_field = record.next;
     if (found) return;
     lines += record.lines;
     column = 0;
@@ -43,7 +46,8 @@ BlockReader::BlockReader(const InputFile& file, const std::string& encoding, con
                          size_t block_bytes)
     : name_(file.name),
       layout_(layout),
-      block_bytes_(block_bytes),
+      // One byte more, to see its end. Thousands of small files would each take a whole block.
+      block_bytes_(layout.text_bytes ? std::min(block_bytes, *layout.text_bytes + 1) : block_bytes),
       stream_(file.open(), encoding),
       line_(layout.data_line) {
   Buffer start;
@@ -53,6 +57,7 @@ BlockReader::BlockReader(const InputFile& file, const std::string& encoding, con
 }
 
 std::optional<Block> BlockReader::Next() {
+  if (!more_ && carried_.size() == 0) return std::nullopt;
   Block block = {Buffer(carried_.size() + (more_ ? block_bytes_ : 0)), line_};
   block.text.Append(carried_.view());
   Counter counter;
@@ -61,12 +66,16 @@ std::optional<Block> BlockReader::Next() {
     ThrowIfStopRequested();
     if (more_)
       more_ = stream_.Read(std::clamp(block.text.size(), block_bytes_, 64 * kMiB), block.text);
-    if (block.text.size() == 0 && !more_) return std::nullopt;
+    // Whatever might turn out to be the footer is carried on.
+    const std::string_view text =
+        WithoutFooter(block.text.view(), layout_.footer_lines, layout_.dialect.newline);
+    if (text.empty() && !more_) return std::nullopt;
     if (block.text.size() > kMaxFieldBytes) RefuseLongFields(block.text.view());
-    whole = Tokenizer<false, Counter>(block.text.view(), !more_, layout_.dialect, counter).Run();
+    whole = Tokenize<false>(text, !more_, layout_.dialect, counter);
   }
   carried_.Resize(0);
-  carried_.Append(block.text.view().substr(whole));
+  if (more_) carried_.Append(block.text.view().substr(whole));
+  block.is_last = !more_;
   block.text.Resize(whole);
   block.records = counter.records;
   block.source_bytes = stream_.position() - std::exchange(reported_bytes_, stream_.position());
@@ -76,11 +85,10 @@ std::optional<Block> BlockReader::Next() {
 
 void BlockReader::RefuseLongFields(std::string_view text) const {
   FieldGauge gauge;
-  Tokenizer<true, FieldGauge> tokenizer(text, !more_, layout_.dialect, gauge);
-  const size_t whole = tokenizer.Run();
+  const size_t whole = Tokenize<true>(text, !more_, layout_.dialect, gauge);
   Place place = {name_, line_ + gauge.lines};
   // Two more bytes for its quotes.
-  if (gauge.found || tokenizer.open_field() + kMaxFieldBytes + 2 < text.size()) {
+  if (gauge.found || gauge.open_field + kMaxFieldBytes + 2 < text.size()) {
     if (gauge.column < layout_.schema.size()) place.column = layout_.schema[gauge.column].name;
     throw Error(Code::kLimit, "the field is longer than the limit of 256 MiB")
         .At(std::move(place))

@@ -15,6 +15,7 @@ struct Block {
   uint64_t first_line = 0;
   size_t records = 0;
   uint64_t source_bytes = 0;
+  bool is_last = false;
 };
 
 /// Cuts a file into blocks. This is the serial part of reading, so it looks only at quotes and

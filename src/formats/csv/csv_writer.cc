@@ -1,6 +1,7 @@
 #include "base/byte_scan.h"
 #include "base/strings.h"
 #include "formats/csv/csv_format.h"
+#include "formats/csv/spreadsheet_safe.h"
 #include "formats/text/delimited_rows.h"
 #include "types/kernel.h"
 #include "types/render.h"
@@ -17,7 +18,8 @@ Column QuoteWhereNeeded(const Column& text, char delimiter, bool any_delimiter) 
     return value.empty() || IsBlank(value.front()) ||
            FindAny(value.data(), value.size(), delimiter, '"', '\n', '\r') < value.size() ||
            (any_delimiter &&
-            (value == "\\." || value.find_first_of(",;|\t") != std::string_view::npos));
+            (value.starts_with("\xEF\xBB\xBF") || value.starts_with("sep=") || value == "\\." ||
+             value.find_first_of(",;|\t") != std::string_view::npos));
   };
   size_t first = 0;
   while (first < text.size && (text.IsNull(first) || !needs_quotes(first))) ++first;
@@ -47,11 +49,17 @@ Column QuoteWhereNeeded(const Column& text, char delimiter, bool any_delimiter) 
 
 class CsvWriter : public FileWriter {
  public:
-  CsvWriter(Output output, std::span<const TargetColumn> columns, char delimiter)
-      : output_(std::move(output)), delimiter_(delimiter) {
+  CsvWriter(Output output, std::span<const TargetColumn> columns, char delimiter,
+            const WriteOptions& options)
+      : output_(std::move(output)),
+        delimiter_(delimiter),
+        // Without a header any row may be the first, and a spreadsheet may cut at any separator.
+        is_cautious_(columns.size() == 1 || options.no_header || options.spreadsheet_safe) {
+    if (options.no_header) return;
     std::vector<Column> names;
     for (const TargetColumn& column : columns) {
-      const Column name = Column::Repeated(FieldType::Of(Kind::kString), column.name, 1);
+      Column name = Column::Repeated(FieldType::Of(Kind::kString), column.name, 1);
+      if (options.spreadsheet_safe) name = DisarmFormulas(name);
       names.push_back(QuoteWhereNeeded(name, delimiter_, true));
     }
     output_(JoinRows(names, delimiter_, "")->All());
@@ -63,7 +71,7 @@ class CsvWriter : public FileWriter {
     for (const Column& column : columns) {
       texts.push_back(Render(column));
       if (column.type.kind >= Kind::kString || can_be_in_any_value) {
-        texts.back() = QuoteWhereNeeded(texts.back(), delimiter_, columns.size() == 1);
+        texts.back() = QuoteWhereNeeded(texts.back(), delimiter_, is_cautious_);
       }
     }
     return JoinRows(texts, delimiter_, "");
@@ -75,21 +83,21 @@ class CsvWriter : public FileWriter {
  private:
   Output output_;
   char delimiter_;
+  bool is_cautious_;
 };
 
 }  // namespace
 
-TargetColumn CsvFormat::ColumnFor(const Field& field, const WriteOptions& /*options*/) const {
+TargetColumn CsvFormat::ColumnFor(const Field& field, const WriteOptions& options) const {
   FieldType type = field.type;
   if (type.IsNested()) type = FieldType::Of(Kind::kJson);
   if (type.IsClock()) type = FieldType::Clock(type.kind, 9);
-  return {.name = field.name, .type = type, .native_type = field.type.Name()};
+  TargetColumn column = {.name = field.name, .type = type, .native_type = field.type.Name()};
+  if (options.spreadsheet_safe && type.kind == Kind::kString) column.rewrite = DisarmFormulas;
+  return column;
 }
 
 void CsvFormat::CheckOptions(const WriteOptions& options) const {
-  if (!options.compression.empty() && options.compression != "none") {
-    throw Error(Code::kUsage, "--compression applies to Parquet files only");
-  }
   if (options.delimiter == '"') throw Error(Code::kUsage, "--to-delimiter cannot be the quote");
 }
 
@@ -97,7 +105,7 @@ std::unique_ptr<FileWriter> CsvFormat::Create(Output output, std::span<const Tar
                                               const WriteOptions& options,
                                               size_t /*buffer_bytes*/) const {
   return std::make_unique<CsvWriter>(std::move(output), columns,
-                                     options.delimiter.value_or(delimiter_));
+                                     options.delimiter.value_or(delimiter_), options);
 }
 
 }  // namespace wharf

@@ -17,31 +17,57 @@ constexpr size_t kFirstSampleBytes = 16 * kKiB;
 constexpr size_t kLargestSampleBytes = 4 * kMiB;
 
 /// A carriage return alone ends lines only in a file where no line feed does.
-char FindNewline(std::string_view text, std::optional<char> quote) {
+void FindNewline(std::string_view text, Dialect& dialect) {
   bool quoted = false;
   bool saw_return = false;
-  for (const char c : text) {
-    if (c == quote) quoted = !quoted;
-    if (!quoted && c == '\n') return '\n';
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == dialect.escape) ++i;
+    if (c == dialect.quote) quoted = !quoted;
+    if (!quoted && c == '\n') {
+      dialect.crlf = saw_return;
+      return;
+    }
     saw_return |= !quoted && c == '\r';
   }
-  return saw_return ? '\r' : '\n';
+  if (saw_return) dialect.newline = '\r';
 }
 
 /// Finds the layout of `text`, which is the start of a file or, if `is_last`, all of it.
 class LayoutFinder {
  public:
   LayoutFinder(std::string_view text, bool is_last, const std::string& name,
-               const ReadOptions& options)
+               const ReadOptions& options, const Dialect& dialect)
       : text_(text), is_last_(is_last), name_(name), options_(options) {
-    layout_.dialect = {options.delimiter, options.quote, FindNewline(text, options.quote),
-                       options.trim};
+    layout_.dialect = dialect;
+    FindNewline(text, layout_.dialect);
+    layout_.footer_lines = options.skip_footer.value_or(0);
+    if (is_last) layout_.text_bytes = text.size();
+    for (uint64_t line = 0; line < options.skip_lines.value_or(0) && !Rest().empty(); ++line)
+      SkipLine();
+    const size_t rest = WithoutFooter(Rest(), layout_.footer_lines, layout_.dialect.newline).size();
+    if (is_last && rest == 0 && !Rest().empty() && !options.no_header) {
+      throw Error(Code::kInvalidData, "has no lines above those that --skip-footer leaves out")
+          .At({name});
+    }
+    text_ = text.substr(0, layout_.data_offset + rest);
+  }
+
+  std::optional<Layout> FindVerbatim() {
+    const Sample sample(Rest(), is_last_, layout_.dialect, true);
+    if (sample.records.empty()) return is_last_ ? std::optional(layout_) : std::nullopt;
+    const auto first = std::ranges::find_if(
+        sample.records, [](const SampleRecord& row) { return row.extent.end > row.extent.begin; });
+    FieldType type = FieldType::Of(Kind::kUntyped);
+    type.empty_is_missing = true;
+    layout_.schema.resize(first == sample.records.end() ? 1 : first->cells.size(), {"", type});
+    MakeNamesUnique(layout_.schema, name_);
+    layout_.verbatim = true;
+    return std::move(layout_);
   }
 
   /// Nothing if the text is too short to tell. With `settle`, one record is enough.
   std::optional<Layout> Find(char usual_delimiter, bool settle) {
-    for (uint64_t line = 0; line < options_.skip_lines.value_or(0) && !Rest().empty(); ++line)
-      SkipLine();
     ReadSeparatorLine();
     const Sample sample = ChooseDelimiter(usual_delimiter);
     if (!is_last_ && sample.records.size() < (settle ? 1 : 24)) return std::nullopt;
@@ -71,13 +97,15 @@ class LayoutFinder {
       Dialect dialect = layout_.dialect;
       dialect.delimiter = delimiter;
       dialect.padded = padded;
-      Sample sample(Rest(), is_last_, dialect);
+      Sample sample(Rest(), is_last_, dialect, options_.no_header && options_.keep_blank_rows);
       if (!options_.no_header && !options_.skip_lines) sample.PassTitles();
       return sample;
     };
     // Whether a space follows each delimiter decides whether a quote after one opens a field.
     Sample sample = take(true);
-    if (!options_.trim && !IsSpaced(sample)) sample = take(false);
+    if (options_.trim || IsSpaced(sample)) return sample;
+    if (sample.has_padded_quote) return take(false);
+    sample.dialect.padded = false;
     return sample;
   }
 
@@ -99,10 +127,15 @@ class LayoutFinder {
                         sample.dialect.delimiter == usual && usual != ',');
     };
     // Text holds commas more often than the others, so a comma loses a tie.
-    for (const char delimiter : {'\t', ';', '|', ','}) {
-      if (!Rest().contains(delimiter)) continue;
+    std::string_view searched = Rest();
+    for (const char delimiter : {',', '|', ';', '\t'}) {
+      if (!searched.contains(delimiter)) continue;
       Sample sample = SampleWith(delimiter);
-      if (sample.Width() > 1 && (!best || rank(sample) > rank(*best))) best = std::move(sample);
+      if (sample.Width() <= 1 || (best && rank(sample) < rank(*best))) continue;
+      // Only a delimiter that cuts the same header could match a flawless table.
+      if (sample.first == 0 && sample.Consistency(0) == 1)
+        searched = Rest().substr(0, sample.records.front().extent.end);
+      best = std::move(sample);
     }
     return best ? std::move(*best) : SampleWith(std::nullopt);
   }
@@ -126,24 +159,14 @@ class LayoutFinder {
     const auto table = std::span(sample.records).subspan(sample.first);
     layout_.spaced = IsSpaced(sample);
     layout_.quotes_everything = std::ranges::all_of(table, &SampleRecord::all_quoted);
+    layout_.empty_is_text = layout_.dialect.escape && (!options_.quote || sample.has_escaped_null);
     FieldType type = FieldType::Of(Kind::kUntyped);
-    type.empty_is_missing = layout_.quotes_everything;
-    for (const std::string& cell : first.cells) {
-      layout_.schema.push_back({options_.no_header ? "" : std::string(Trim(cell)), type});
-    }
-    MakeNamesUnique(layout_.schema, name_);
+    type.empty_is_missing = layout_.quotes_everything || layout_.empty_is_text;
+    layout_.schema = sample.Columns(type, options_.no_header, name_);
     if (options_.no_header) return;
 
-    if (sample.first > 0) {
-      const Record& title = sample.records.front().extent;
-      layout_.notes.push_back(fmt::format(
-          "passed over {} above the header, starting {}", Counted(sample.first, "title line"),
-          Quoted(Rest().substr(title.begin, title.end - title.begin))));
-    }
-    if (first.TypedCells() == first.cells.size()) {
-      layout_.notes.emplace_back(
-          "the header is all numbers or dates; if it is a row, pass --no-header");
-    }
+    const Record& title = sample.records.front().extent;
+    layout_.notes = sample.Notes(Rest().substr(title.begin, title.end - title.begin));
     layout_.data_offset += first.extent.next;
     layout_.data_line += first.line + first.extent.lines;
   }
@@ -155,19 +178,51 @@ class LayoutFinder {
   Layout layout_;
 };
 
-}  // namespace
-
-Layout FindLayout(const InputFile& file, const ReadOptions& options, char usual_delimiter) {
+/// Gives `find(finder, settle)` more and more of the file, until it can tell.
+template <typename Find>
+Layout Examine(const InputFile& file, const ReadOptions& options, const Dialect& dialect,
+               Find find) {
+  if (dialect.escape && dialect.escape == dialect.delimiter)
+    throw Error(Code::kUsage, "--escape and the delimiter must differ");
   TextStream stream(file.open(), options.encoding);
   Buffer text;
   while (text.size() < kMaxFieldBytes) {
     const bool is_last = !stream.Read(std::max(kFirstSampleBytes, 3 * text.size()), text);
-    std::optional<Layout> layout = LayoutFinder(text.view(), is_last, file.name, options)
-                                       .Find(usual_delimiter, text.size() >= kLargestSampleBytes);
-    if (layout) return std::move(*layout);
+    LayoutFinder finder(text.view(), is_last, file.name, options, dialect);
+    if (auto layout = find(finder, text.size() >= kLargestSampleBytes)) return std::move(*layout);
   }
   throw Error(Code::kLimit, "the first line is longer than the limit of 256 MiB for a field")
       .At({file.name});
+}
+
+}  // namespace
+
+Layout FindLayout(const InputFile& file, const ReadOptions& options, char usual_delimiter) {
+  // A quote that escapes itself is the usual doubling.
+  const Dialect dialect = {
+      .delimiter = options.delimiter,
+      .quote = options.quote,
+      .padded = options.trim,
+      .escape = options.escape == options.quote ? std::nullopt : options.escape};
+  return Examine(file, options, dialect, [&](LayoutFinder& finder, bool settle) {
+    return finder.Find(usual_delimiter, settle);
+  });
+}
+
+Layout FindVerbatimLayout(const InputFile& file, const ReadOptions& options,
+                          const Dialect& dialect) {
+  return Examine(file, options, dialect,
+                 [](LayoutFinder& finder, bool /*settle*/) { return finder.FindVerbatim(); });
+}
+
+std::string_view WithoutFooter(std::string_view text, uint64_t lines, char newline) {
+  if (lines == 0) return text;
+  size_t end = text.find_last_not_of(" \t\r\n") + 1;
+  for (; lines > 0; --lines) {
+    end = text.substr(0, end).rfind(newline);
+    if (end == std::string_view::npos) return text.substr(0, 0);
+  }
+  return text.substr(0, end + 1);
 }
 
 }  // namespace wharf::csv

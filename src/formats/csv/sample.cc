@@ -3,51 +3,64 @@
 #include <algorithm>
 #include <span>
 
+#include "base/error.h"
 #include "base/strings.h"
+#include "base/units.h"
 #include "types/date_text.h"
 #include "types/field_type.h"
+#include "types/names.h"
 #include "types/number_text.h"
 
 namespace wharf::csv {
 namespace {
 
-constexpr size_t kMostRecords = 100;
 constexpr size_t kMostTitles = 20;
 
 class Collector {
  public:
-  Collector(std::string_view text, const Dialect& dialect, std::vector<SampleRecord>& records)
-      : text_(text), quote_(dialect.quote.value_or(0)), records_(records) {}
+  Collector(std::string_view text, bool keep_blank, Sample& sample)
+      : text_(text),
+        quote_(sample.dialect.quote.value_or(0)),
+        keep_blank_(keep_blank),
+        sample_(sample) {}
 
   void Field(size_t begin, size_t end, bool has_escapes) {
-    if (records_.size() == kMostRecords || current_.cells.size() > kMaxColumns) return;
+    if (IsFull() || current_.cells.size() > kMaxColumns) return;
     const bool quoted = end < text_.size() && text_[end] == quote_;
     const size_t start = quoted ? begin - 1 : begin;
     const bool spaced =
         quoted ? start > 0 && text_[start - 1] == ' ' : begin < end && text_[start] == ' ';
+    sample_.has_padded_quote |= quoted && spaced;
     current_.all_quoted &= quoted;
     if (!current_.cells.empty()) {
       current_.any_spaced |= spaced;
       current_.all_spaced &= spaced || quoted || begin == end;
     }
-    std::string& cell = current_.cells.emplace_back(text_.substr(begin, end - begin));
-    if (has_escapes) cell.resize(Unescape(cell, quote_, cell.data()) - cell.data());
+    if (has_escapes) current_.escaped.emplace_back(current_.cells.size(), quoted);
+    const std::string_view cell = current_.cells.emplace_back(text_.substr(begin, end - begin));
+    sample_.has_escaped_null |= has_escapes && IsEscapedNull(cell, quoted);
   }
 
   void EndRecord(const Record& record) {
+    if (IsFull()) return;
+    sample_.has_padded_quote |= record.fault != Fault::kNone;
     current_.extent = record;
     current_.line = line_;
     line_ += record.lines;
+    const size_t width = current_.cells.size();
     const bool blank = record.fault == Fault::kNone && current_.FilledWidth() == 0;
-    if (!blank) records_.push_back(std::move(current_));
-    if (records_.size() > kMostRecords) records_.pop_back();
+    if (!blank || keep_blank_) sample_.records.push_back(std::move(current_));
     current_ = {.follows_blank = blank};
+    current_.cells.reserve(width);
   }
 
  private:
+  bool IsFull() const { return sample_.records.size() == Sample::kMostRecords; }
+
   std::string_view text_;
   char quote_;
-  std::vector<SampleRecord>& records_;
+  bool keep_blank_;
+  Sample& sample_;
   SampleRecord current_{};
   size_t line_ = 0;
 };
@@ -61,11 +74,11 @@ bool IsNumberOrDate(std::string_view cell) {
          ParseDateTime(cell, DateOrder::kMonthFirst, date = {});
 }
 
-bool IsBlankCell(const std::string& cell) { return Trim(cell).empty(); }
+bool IsBlankCell(std::string_view cell) { return Trim(cell).empty(); }
 
 /// Whether some column with a name is mostly numbers or dates. A stray one among texts says
 /// nothing.
-bool HasTypedColumn(std::span<const std::string> names, std::span<const SampleRecord> rows) {
+bool HasTypedColumn(std::span<const std::string_view> names, std::span<const SampleRecord> rows) {
   for (size_t column = 0; column < names.size(); ++column) {
     if (IsBlankCell(names[column])) continue;
     int lead = 0;
@@ -110,9 +123,37 @@ size_t SampleRecord::FilledWidth() const {
 
 size_t SampleRecord::TypedCells() const { return std::ranges::count_if(cells, IsNumberOrDate); }
 
-Sample::Sample(std::string_view text, bool is_last, const Dialect& tried) : dialect(tried) {
-  Collector collector(text, dialect, records);
-  Tokenizer<true, Collector>(text, is_last, dialect, collector).Run();
+Sample::Sample(std::string_view text, bool is_last, const Dialect& tried, bool keep_blank)
+    : dialect(tried) {
+  records.reserve(kMostRecords);
+  Collector collector(text, keep_blank, *this);
+  Tokenize<true>(text, is_last, dialect, collector);
+}
+
+Schema Sample::Columns(const FieldType& type, bool no_header, const std::string& file) const {
+  const SampleRecord& header = records[first];
+  Schema schema(header.cells.size(), {"", type});
+  if (!no_header) {
+    for (size_t i = 0; i < schema.size(); ++i) schema[i].name = header.cells[i];
+    for (const auto& [i, quoted] : header.escaped) {
+      std::string& name = schema[i].name;
+      name.resize(Unescape(name, quoted, dialect, name.data()) - name.data());
+    }
+    for (Field& field : schema) field.name = std::string(Trim(field.name));
+  }
+  MakeNamesUnique(schema, file);
+  return schema;
+}
+
+std::vector<std::string> Sample::Notes(std::string_view title) const {
+  std::vector<std::string> notes;
+  if (first > 0) {
+    notes.push_back(fmt::format("passed over {} above the header, starting {}",
+                                Counted(first, "title line"), Quoted(title)));
+  }
+  if (std::ranges::all_of(records[first].cells, IsNumberOrDate))
+    notes.emplace_back("the header is all numbers or dates; if it is a row, pass --no-header");
+  return notes;
 }
 
 double Sample::Consistency(size_t header) const {

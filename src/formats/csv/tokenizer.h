@@ -17,6 +17,10 @@ struct Dialect {
   char newline = '\n';
   /// Spaces may stand between a delimiter and an opening quote.
   bool padded = false;
+  /// Makes the character after it plain text, within quotes and without.
+  std::optional<char> escape;
+  /// Lines end in CR LF, so an escape before those two covers both, as MySQL writes it.
+  bool crlf = false;
 };
 
 enum class Fault : uint8_t { kNone, kTextAfterQuote, kUnclosedQuote };
@@ -37,7 +41,9 @@ struct Record {
 ///
 /// The visitor has `EndRecord(const Record&)` and, if `kFields`, `Field(begin, end, has_escapes)`.
 /// A quoted field is given without its quotes, so the byte at its `end` is a quote.
-template <bool kFields, typename Visitor>
+///
+/// `kEscapes` says whether the dialect has an escape, so that others do not pay for it.
+template <bool kFields, bool kEscapes, typename Visitor>
 class Tokenizer {
  public:
   /// `text` must be padded, and start at a record. Unless it `is_last`, more text may follow.
@@ -48,6 +54,8 @@ class Tokenizer {
         newline_(dialect.newline),
         delimiter_(dialect.delimiter.value_or(newline_)),
         quote_(dialect.quote.value_or(newline_)),
+        escape_(dialect.escape.value_or(newline_)),
+        crlf_(dialect.crlf),
         padded_(dialect.padded),
         visitor_(visitor) {}
 
@@ -62,16 +70,15 @@ class Tokenizer {
       if (const char c = data_[at]; c == newline_) {
         EndPlainRecord(at);
       } else if (c == delimiter_) {
-        if constexpr (kFields) visitor_.Field(field_, at, false);
+        if constexpr (kFields) visitor_.Field(field_, at, FieldHasEscapes());
         field_ = at + 1;
+      } else if (kEscapes && c == escape_) {
+        lines_ += PassEscape(at);
       } else if (OpensField(at) && !ReadQuoted(at)) {
         return record_;
       }
     }
   }
-
-  /// With `kFields`, after `Run`: where the field that is not yet whole begins.
-  size_t open_field() const { return field_; }
 
  private:
   [[gnu::always_inline]] void Seek(size_t at) {
@@ -83,6 +90,20 @@ class Tokenizer {
     } else {
       marks_ = Match64(data_ + at, newline_, quote_);
     }
+    if (kEscapes && at < size_) marks_ |= Match64(data_ + at, escape_);
+  }
+
+  /// Moves past the escape at `at` and what it covers. Returns the line breaks in that.
+  size_t PassEscape(size_t at) {
+    const std::string_view rest = std::string_view(data_, size_).substr(at + 1);
+    escaped_end_ = std::min(at + (crlf_ && rest.starts_with("\r\n") ? 3 : 2), size_);
+    Seek(escaped_end_);
+    return static_cast<size_t>(data_[escaped_end_ - 1] == newline_);
+  }
+
+  [[gnu::always_inline]] bool FieldHasEscapes() const { return kEscapes && escaped_end_ > field_; }
+  [[gnu::always_inline]] bool FollowsEscape(size_t at) const {
+    return kEscapes && at == escaped_end_;
   }
 
   /// The next line break, quote or delimiter; at least `size_` when there is none.
@@ -94,7 +115,7 @@ class Tokenizer {
   }
 
   [[gnu::always_inline]] size_t WithoutReturns(size_t begin, size_t end) const {
-    while (end > begin && data_[end - 1] == '\r') --end;
+    while (end > begin && data_[end - 1] == '\r' && !FollowsEscape(end)) --end;
     return end;
   }
 
@@ -106,13 +127,14 @@ class Tokenizer {
   }
 
   [[gnu::always_inline]] void EndPlainRecord(size_t line_end) {
-    if constexpr (kFields) visitor_.Field(field_, WithoutReturns(field_, line_end), false);
+    if constexpr (kFields)
+      visitor_.Field(field_, WithoutReturns(field_, line_end), FieldHasEscapes());
     EndRecord(line_end, Fault::kNone);
   }
 
   [[gnu::always_inline]] bool OpensField(size_t at) const {
     while (padded_ && at > record_ && data_[at - 1] == ' ' && delimiter_ != ' ') --at;
-    return at == record_ || data_[at - 1] == delimiter_;
+    return at == record_ || (data_[at - 1] == delimiter_ && !FollowsEscape(at));
   }
 
   /// Reads the field that opens at `open`, and what ends it. False if that needs more text.
@@ -124,6 +146,10 @@ class Tokenizer {
       close = NextMark();
       if (close >= size_) return is_last_ && Abandon(open, Fault::kUnclosedQuote);
       lines += static_cast<size_t>(data_[close] == newline_);
+      if (kEscapes && data_[close] == escape_) {
+        lines += PassEscape(close);
+        has_escapes = true;
+      }
       if (data_[close] != quote_) continue;
       if (close + 1 == size_ || data_[close + 1] != quote_) break;
       has_escapes = true;
@@ -151,6 +177,7 @@ class Tokenizer {
   [[gnu::always_inline]] bool Abandon(size_t open, Fault fault) {
     const size_t line_end = std::min(std::string_view(data_, size_).find(newline_, open), size_);
     if (line_end == size_ && !is_last_) return false;
+    escaped_end_ = 0;
     EndRecord(line_end, fault);
     Seek(record_);
     return true;
@@ -162,6 +189,8 @@ class Tokenizer {
   const char newline_;
   const char delimiter_;
   const char quote_;
+  const char escape_;
+  const bool crlf_;
   const bool padded_;
   Visitor& visitor_;
 
@@ -169,12 +198,40 @@ class Tokenizer {
   uint64_t marks_ = 0;  ///< A bit for each unvisited mark in the 64 bytes from `base_`.
   size_t record_ = 0;
   size_t field_ = 0;
-  size_t lines_ = 0;  ///< Line breaks inside the record so far.
+  size_t lines_ = 0;        ///< Line breaks inside the record so far.
+  size_t escaped_end_ = 0;  ///< After the last character that an escape covered.
 };
 
-/// Copies the content of a quoted field with each doubled quote as one. Returns the copy's end.
-inline char* Unescape(std::string_view content, char quote, char* out) {
-  for (size_t i = 0; i < content.size(); i += content[i] == quote ? 2 : 1) *out++ = content[i];
+/// Runs the tokenizer that suits the dialect.
+template <bool kFields, typename Visitor>
+[[gnu::always_inline]] inline size_t Tokenize(std::string_view text, bool is_last,
+                                              const Dialect& dialect, Visitor& visitor) {
+  if (dialect.escape)
+    return Tokenizer<kFields, true, Visitor>(text, is_last, dialect, visitor).Run();
+  return Tokenizer<kFields, false, Visitor>(text, is_last, dialect, visitor).Run();
+}
+
+/// Whether a field that has escapes is \N.
+inline bool IsEscapedNull(std::string_view content, bool is_quoted) {
+  return !is_quoted && content.size() == 2 && content[1] == 'N';
+}
+
+/// Copies the content of a field with its escapes resolved as MySQL does, and if it `is_quoted`
+/// with each doubled quote as one. Returns the copy's end. `out` may be the content itself.
+inline char* Unescape(std::string_view content, bool is_quoted, const Dialect& dialect, char* out) {
+  const char quote = dialect.quote.value_or('\0');
+  const std::optional<char> escape = dialect.escape;
+  for (size_t i = 0; i < content.size(); ++i) {
+    char c = content[i];
+    if (c == escape && i + 1 < content.size()) {
+      c = content[++i];
+      const size_t letter = std::string_view("0bnrtZ").find(c);
+      if (letter != std::string_view::npos) c = "\0\b\n\r\t\x1A"[letter];
+    } else if (c == quote && is_quoted) {
+      ++i;
+    }
+    *out++ = c;
+  }
   return out;
 }
 

@@ -11,7 +11,7 @@ namespace wharf {
 
 struct OpenedFile {
   std::string name;
-  /// As `--format` calls it.
+  /// As `--format` calls it, but "json" for JSON Lines too, since the two go together.
   std::string format;
   std::unique_ptr<FileReader> reader;
 };
@@ -36,7 +36,8 @@ struct TargetFormat {
 TargetFormat ChooseTargetFormat(std::string_view path, const WriteOptions& options,
                                 std::string_view usual);
 
-/// The name of the format that `path` ends in, before any ending of a compression; else empty.
+/// The name of the format that `path` ends in, before any ending of a compression; "SQLite"
+/// for a database; else empty.
 std::string_view FormatOfExtension(std::string_view path);
 
 /// The last part of `path` without the endings of its format and compression.
