@@ -12,6 +12,7 @@
 
 #include "base/cancel.h"
 #include "base/error.h"
+#include "base/units.h"
 
 namespace wharf {
 
@@ -89,11 +90,33 @@ void File::Write(std::string_view bytes) const {
   }
 }
 
+void File::WriteAt(uint64_t offset, std::string_view bytes) const {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pwrite(fd_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) throw Error::FromErrno("write", name_);
+    if (count > 0) done += count;
+  }
+}
+
+void File::Discard(uint64_t offset, uint64_t size) const {
+  fallocate(fd_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(offset),
+            static_cast<off_t>(size));
+}
+
 void File::Sync() const {
   if (fsync(fd_) != 0) throw Error::FromErrno("sync", name_);
 }
 
 void File::StartWriteback() const { sync_file_range(fd_, 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+void File::WriteBehind(std::string_view bytes) {
+  Write(bytes);
+  unflushed_ += bytes.size();
+  if (unflushed_ < 8 * kMiB) return;
+  StartWriteback();
+  unflushed_ = 0;
+}
 
 std::string ReadFile(const std::string& path) {
   const File file = File::Open(path, O_RDONLY);

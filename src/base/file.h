@@ -33,14 +33,21 @@ class File {
   size_t ReadSome(std::span<char> out) const;
   /// Writes everything. A wait for a full pipe honours a stop request.
   void Write(std::string_view bytes) const;
+  /// Writes everything, in a regular file. Thread-safe.
+  void WriteAt(uint64_t offset, std::string_view bytes) const;
+  /// Gives the room of these bytes back to the file system, if that can take it.
+  void Discard(uint64_t offset, uint64_t size) const;
   /// Returns once what was written would survive a power cut.
   void Sync() const;
   /// Starts writing to disk without waiting, so that a later `Sync` has little left to do.
   void StartWriteback() const;
+  /// `Write`, with a `StartWriteback` every few megabytes.
+  void WriteBehind(std::string_view bytes);
 
  private:
   int fd_;
   std::string name_;
+  size_t unflushed_ = 0;
 };
 
 /// The whole of a small file or pipe.

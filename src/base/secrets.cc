@@ -12,23 +12,13 @@ namespace wharf {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-constexpr std::array<std::string_view, 6> kSecretSettings = {
-    "password=", "passwd=", "pwd=", "secret=", "token=", "_key="};
+constexpr std::array<std::string_view, 8> kSecretSettings = {
+    "password=", "passwd=", "pwd=", "secret=", "token=", "_key=", "?sig=", "&sig="};
 
 struct Span {
   size_t begin;
   size_t end;
 };
-
-/// Where a URL's query starts: the first `?` that a setting's name and `=` follow.
-size_t FindQuery(std::string_view url, size_t from) {
-  for (size_t mark = url.find('?', from); mark != kNone; mark = url.find('?', mark + 1)) {
-    size_t end = mark + 1;
-    while (end < url.size() && (IsLetter(url[end]) || url[end] == '_')) ++end;
-    if (end > mark + 1 && end < url.size() && url[end] == '=') return mark;
-  }
-  return url.size();
-}
 
 /// Whether `text` reads as "host:port/path" or "host:port,host2", and so holds no password.
 bool StartsWithPort(std::string_view after_colon) {
@@ -67,6 +57,15 @@ bool EndsInsidePassword(std::string_view before, std::string_view after) {
 }
 
 }  // namespace
+
+size_t FindQuery(std::string_view url, size_t from) {
+  for (size_t mark = url.find('?', from); mark != kNone; mark = url.find('?', mark + 1)) {
+    size_t end = mark + 1;
+    while (end < url.size() && (IsLetter(url[end]) || url[end] == '_')) ++end;
+    if (end > mark + 1 && end < url.size() && url[end] == '=') return mark;
+  }
+  return url.size();
+}
 
 std::string ReadSecretFile(const std::string& path) {
   std::string secret = ReadFile(path);

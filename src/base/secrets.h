@@ -13,6 +13,9 @@ std::string ExpandPlaceholders(std::string_view location);
 /// A secret kept in a file: its content without the final line break.
 std::string ReadSecretFile(const std::string& path);
 
+/// Where a URL's query starts: the first `?` that a setting's name and `=` follow, else its end.
+size_t FindQuery(std::string_view url, size_t from = 0);
+
 /// A URL with its password taken out of the user part.
 struct SeparatedUrl {
   std::string url;

@@ -11,7 +11,6 @@
 
 #include "base/error.h"
 #include "base/random_id.h"
-#include "base/units.h"
 
 namespace wharf {
 namespace {
@@ -81,14 +80,7 @@ StagedFile::~StagedFile() {
   if (!aside_.empty()) unlink(aside_.c_str());
 }
 
-void StagedFile::Write(std::string_view bytes) {
-  file_.Write(bytes);
-  unflushed_ += bytes.size();
-  if (unflushed_ >= 8 * kMiB) {
-    file_.StartWriteback();
-    unflushed_ = 0;
-  }
-}
+void StagedFile::Write(std::string_view bytes) { file_.WriteBehind(bytes); }
 
 void StagedFile::Publish(bool replace) {
   file_.Sync();

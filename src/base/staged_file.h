@@ -22,6 +22,8 @@ class StagedFile {
   ~StagedFile();
 
   void Write(std::string_view bytes);
+  /// Where the hidden copy is.
+  std::string aside() const { return aside_; }
 
   /// Syncs and renames. Without `replace`, a file that is at the path by now is an error.
   void Publish(bool replace);
@@ -30,7 +32,6 @@ class StagedFile {
   std::filesystem::path path_;
   std::filesystem::path aside_;
   File file_;
-  size_t unflushed_ = 0;
 };
 
 }  // namespace wharf

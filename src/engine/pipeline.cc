@@ -3,9 +3,11 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <list>
+#include <map>
 #include <mutex>
 #include <thread>
 
@@ -199,6 +201,28 @@ Resources Resources::For(const ExportRequest& request) {
 void RunPipeline(Scan& scan, const Resources& resources,
                  const std::function<Delivery(Batch)>& work) {
   Pipeline(scan, resources, work).Run();
+}
+
+void ForEachInParallel(size_t count, size_t threads, const std::function<void(size_t)>& work) {
+  std::atomic<size_t> next = 0;
+  std::mutex mutex;
+  std::map<size_t, std::exception_ptr> failures;
+  const auto drain = [&] {
+    for (size_t number = next++; number < count; number = next++) {
+      try {
+        work(number);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(mutex);
+        failures[number] = std::current_exception();
+      }
+    }
+  };
+  std::vector<std::jthread> helpers;
+  for (size_t i = 1; i < std::min(threads, count); ++i) helpers.emplace_back(drain);
+  drain();
+  helpers.clear();
+  if (!failures.empty()) std::rethrow_exception(failures.begin()->second);
 }
 
 }  // namespace wharf

@@ -33,4 +33,8 @@ struct Delivery {
 void RunPipeline(Scan& scan, const Resources& resources,
                  const std::function<Delivery(Batch)>& work);
 
+/// Calls `work` with each number below `count`, on up to `threads` threads. After an exception no
+/// more calls begin, and that of the lowest number surfaces.
+void ForEachInParallel(size_t count, size_t threads, const std::function<void(size_t)>& work);
+
 }  // namespace wharf

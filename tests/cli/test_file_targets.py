@@ -71,7 +71,7 @@ def test_overwrite_keeps_permissions_and_links(wharf):
     assert (target.read_text(), stat.S_IMODE(target.stat().st_mode)) == (ROWS, 0o640)
 
 
-@pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.db"])
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet", "out.db", "out/"])
 def test_running_out_of_room_leaves_nothing(wharf, name):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
@@ -88,6 +88,11 @@ def test_running_out_of_room_leaves_nothing(wharf, name):
         "in/a.csv link.csv",
         "in in/b.csv",
         "in/*.csv in/b.csv",
+        "in in/sub/",
+        "in/a.csv in/",
+        "link.csv in/",
+        "in ./",
+        "i*/*.csv in/",
         "in/a.csv out.csv --rejects in/a.csv",
     ],
 )

@@ -22,6 +22,8 @@ def write_parquet(wharf, name, **columns):
         ("lake/*", [2, 10, 11]),
         ("lake/*.csv", [2, 10]),
         ("lake/part-?.csv", [2]),
+        ("lake/{sub/a,part-{2,1?},part-2}.csv", [2, 10, 11]),
+        ("lake/*/", [11]),
         ("lake/_index.csv", [0]),
     ],
 )
@@ -114,11 +116,73 @@ def test_files_that_do_not_go_together_are_named(wharf):
 
 
 @pytest.mark.parametrize("source", ["lake", "lake/*/*.parquet"])
-@pytest.mark.parametrize("marker", ["delta_0000001_0000001", "_delta_log"])
+@pytest.mark.parametrize("marker", ["delta_0000001_0000001", "base_0000001", "_delta_log"])
 def test_a_versioned_table_is_refused(wharf, source, marker):
     write_parquet(wharf, "lake/d=1/a.parquet", id=[1])
     write_parquet(wharf, f"lake/{marker}/a.parquet", id=[1])
     assert marker in wharf.fail(source, "t.db")["reason"]
+
+
+@pytest.mark.parametrize(
+    ("source", "marker", "kind"),
+    [
+        ("t", "metadata/v1.metadata.json", "Iceberg"),
+        ("t/data/d=1", "metadata/v1.metadata.json", "Iceberg"),
+        ("t/data/*/*.parquet", "metadata/v1.metadata.json", "Iceberg"),
+        ("t/data/d=1", "data/_delta_log/0.json", "Delta Lake"),
+    ],
+)
+def test_a_part_of_a_versioned_table_is_refused(wharf, source, marker, kind):
+    write_parquet(wharf, "t/data/d=1/a.parquet", id=[1])
+    wharf.write(f"t/{marker}", "{}")
+    assert kind in wharf.fail(source, "t.db")["reason"]
+
+
+@pytest.mark.parametrize(
+    ("partition", "columns"),
+    [
+        ("day=1/key=a%2Fb", {"id": [1], "day": [1], "key": ["a/b"]}),
+        ("DAY=1", {"id": [2, 1], "day": [1, 1], "key": [None, "a/b"]}),
+        ("day=1/key=__HIVE_DEFAULT_PARTITION__", {"id": [2], "day": [1], "key": [None]}),
+    ],
+)
+def test_other_partitions_are_not_even_listed(wharf, partition, columns):
+    wharf.write("lake/day=1/key=a%2Fb/a.csv", "id\n1\n")
+    wharf.write("lake/day=1/key=__HIVE_DEFAULT_PARTITION__/a.csv", "id\n2\n")
+    wharf.write("lake/outside.csv", "id\n3\n")
+    wharf.write("lake/day=10/_delta_log/refused-if-seen", "")
+    assert through_parquet(wharf, "lake", "--partition", partition).to_pydict() == columns
+
+
+@pytest.mark.parametrize("source", ["lake", "lake/day=1/a.csv"])
+@pytest.mark.parametrize("partition", ["day=2", "week=1"])
+def test_a_partition_that_matches_no_file_is_an_error(wharf, source, partition):
+    wharf.write("lake/day=1/a.csv", "id\n1\n")
+    assert partition in wharf.fail(source, "t.db", "--partition", partition)["message"]
+
+
+@pytest.mark.parametrize(
+    ("options", "ids"),
+    [
+        (["--where", "day = '2025-03-01'"], [1]),
+        (["--until", "2025-03-02"], [1]),
+        (["--until", "2025-01-01"], []),
+    ],
+)
+def test_files_that_a_filter_rules_out_are_not_opened(wharf, options, ids):
+    write_parquet(wharf, "lake/day=2025-03-01/a.parquet", id=[1])
+    wharf.write("lake/day=2025-03-02/a.parquet", "damaged")
+    assert through_parquet(wharf, "lake", *options)["id"].to_pylist() == ids
+
+
+def test_many_small_files_keep_their_order_and_their_names(wharf):
+    for number in range(300):
+        wharf.write(f"lake/{number}.csv", "id\n" + f"{number}\n" * (1 if number % 70 else 9000))
+    ids = through_parquet(wharf, "lake", "--memory", "2MiB")["id"].to_pylist()
+    assert (ids, len(ids)) == (sorted(ids), 295 + 5 * 9000)
+    wharf.write("lake/222.csv", "id\n1\nx\n")
+    error = wharf.fail("lake", "t.db", "--type", "id=integer")
+    assert place_of(error) == ("lake/222.csv", 3, "id", "x")
 
 
 def test_parquet_is_known_by_its_content(wharf):

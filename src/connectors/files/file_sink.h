@@ -1,13 +1,14 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
+#include "connectors/storage/storage.h"
 #include "engine/sink.h"
 
 namespace wharf {
 
-/// One file at `path`, or standard output for "-".
-std::unique_ptr<Sink> MakeFileSink(const std::string& path, const ExportRequest& request);
+/// One file, standard output for "-", or a folder: a path that ends in a slash, is one already, or
+/// goes with --partition-by.
+std::unique_ptr<Sink> MakeFileSink(const Location& location, const ExportRequest& request);
 
 }  // namespace wharf

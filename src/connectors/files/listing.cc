@@ -1,183 +1,177 @@
 #include "connectors/files/listing.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
-#include <glob.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
-#include <filesystem>
-#include <functional>
-#include <memory>
 
 #include "base/cancel.h"
 #include "base/strings.h"
-#include "connectors/files/local_input.h"
+#include "connectors/files/glob.h"
+#include "connectors/files/intent.h"
+#include "connectors/files/location.h"
+#include "connectors/files/versioned_tables.h"
+#include "connectors/storage/streams.h"
+#include "engine/pipeline.h"
 #include "formats/registry/formats.h"
 
 namespace wharf {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr std::string_view kWildcards = "*?[{";
-
 /// A partition's key may start with an underscore, though.
-bool IsHidden(const fs::path& name) {
-  return name.native().starts_with('.') ||
-         (name.native().starts_with('_') && !name.native().contains('='));
+bool IsHidden(std::string_view name) {
+  return name.starts_with('.') || (name.starts_with('_') && !name.contains('='));
 }
 
-/// Such a table keeps replaced and deleted rows in its files, so reading those would be wrong.
-void RefuseVersionedTable(const fs::path& entry) {
-  const std::string name = entry.filename();
-  const auto numbered = [&](std::string_view prefix) {
-    return name.starts_with(prefix) && name.size() >= prefix.size() + 7 &&
-           std::ranges::all_of(name.substr(prefix.size(), 7), IsDigit) &&
-           name[prefix.size()] == '0';
-  };
-  std::string_view kind;
-  if (numbered("delta_") || numbered("base_") || numbered("delete_delta_"))
-    kind = "transactional Hive";
-  if (name == "_delta_log") kind = "Delta Lake";
-  if (name == ".hoodie") kind = "Hudi";
-  if (kind.empty() || !fs::is_directory(entry)) return;
-  throw Error(Code::kRefused, "{} belongs to a {} table, whose files cannot be read as they are",
-              entry.native(), kind)
-      .Hint("export a plain copy of the table");
-}
-
-std::vector<PartitionValue> PartitionsOf(const fs::path& file, const fs::path& root) {
-  std::vector<PartitionValue> partitions;
-  for (const fs::path& folder : file.parent_path().lexically_normal().lexically_relative(root)) {
-    const std::string& name = folder.native();
-    const size_t equals = name.find('=');
-    if (equals == 0 || equals == std::string::npos) continue;
-    PartitionValue& partition = partitions.emplace_back(PercentDecode(name.substr(0, equals)));
-    if (const std::string value = name.substr(equals + 1); value != "__HIVE_DEFAULT_PARTITION__") {
-      partition.value = PercentDecode(value);
-    }
-  }
-  return partitions;
-}
-
-void SortByName(std::vector<std::string>& paths) {
-  std::ranges::sort(paths, [](const std::string& a, const std::string& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
+/// Sorts folder by folder, and drops what two choices of a glob have both found.
+void SortByName(std::vector<ListedFile>& files) {
+  std::vector<std::pair<std::string, ListedFile*>> order;
+  order.reserve(files.size());
+  for (ListedFile& file : files) order.emplace_back(ReplaceAll(file.input.name, "/", "\1"), &file);
+  std::ranges::sort(order, [](const auto& a, const auto& b) {
+    return strverscmp(a.first.c_str(), b.first.c_str()) < 0;
   });
-}
-
-bool IsLinkToFolder(const std::string& path) {
-  return fs::is_symlink(path) && fs::is_directory(path);
-}
-
-fs::path Resolved(const fs::path& path) {
-  return fs::weakly_canonical(fs::absolute(path.empty() ? "." : path));
+  std::vector<ListedFile> sorted;
+  sorted.reserve(files.size());
+  for (const auto& [name, file] : order) {
+    if (sorted.empty() || sorted.back().input.name != file->input.name)
+      sorted.push_back(std::move(*file));
+  }
+  files = std::move(sorted);
 }
 
 }  // namespace
 
-Listing::Listing(const std::string& location) {
-  std::error_code reported_by_add;
-  const fs::file_status status = fs::status(location, reported_by_add);
-  if (location == "-") {
-    files_.push_back({PipedFile(File::Inherited(STDIN_FILENO, "standard input"))});
-  } else if (fs::is_other(status)) {
-    files_.push_back({PipedFile(File::Open(location, O_RDONLY))});
-  } else if (!fs::exists(status) && location.find_first_of(kWildcards) != std::string::npos) {
-    AddGlob(location);
-  } else {
-    const bool is_folder = fs::is_directory(status);
-    root_ = (is_folder ? fs::path(location) : fs::path(location).parent_path()).lexically_normal();
-    Add(location, 0);
-    base_name_ = is_folder ? Resolved(location).filename() : fs::path(StemOf(location));
-  }
-  if (files_.empty()) {
-    throw Error(Code::kNotFound, "no data file matches {}", location)
-        .Hint("files whose names start with _ or . are not data");
-  }
-}
-
-void Listing::Add(const std::string& path, int depth) {
-  struct stat status = {};
-  if (stat(path.c_str(), &status) != 0) throw Error::FromErrno("read", path);
-  if (S_ISDIR(status.st_mode)) {
-    AddFolder(path, depth);
-  } else if (S_ISREG(status.st_mode)) {
-    files_.push_back({LocalFile(path, status), status.st_size, PartitionsOf(path, root_)});
+Listing::Listing(const Location& location, std::vector<ColumnSetting> partition, size_t threads)
+    : storage_(location.storage),
+      partition_(std::move(partition)),
+      threads_(storage_->Concurrency(threads)),
+      scheme_(SchemeOf(location.path)) {
+  const std::string& path = location.path;
+  const Entry entry = path == "-" ? Entry{.type = Entry::Type::kStream} : storage_->Stat(path);
+  if (entry.IsFolder()) {
+    Walk(AsFolder(path), std::vector<std::vector<std::string>>(1));
+  } else if (!entry.Exists() && Glob::HasWildcard(path)) {
+    const Glob glob(path);
+    Walk(glob.root, glob.choices);
+  } else if (entry.IsFile() && partition_.empty()) {
+    files_.push_back({storage_->Open(path, entry), entry});
+    reaches_.push_back({storage_->Resolve(path)});
+    base_name_ = StemOf(path);
+  } else if (entry.Exists() && partition_.empty()) {
+    files_.push_back({PipedFile(path == "-" ? File::Inherited(STDIN_FILENO, "standard input")
+                                            : File::Open(path, O_RDONLY)),
+                      entry});
   }
 }
 
-void Listing::AddFolder(const std::string& path, int depth) {
-  ThrowIfStopRequested();
+void Listing::Walk(const std::string& root, std::span<const std::vector<std::string>> choices) {
+  const std::string resolved = storage_->Resolve(root);
+  base_name_ = NameOf(resolved);
+  RefusePartOfVersionedTable({storage_, root});
+  std::vector<Visit> starts;
+  for (const std::vector<std::string>& patterns : choices) {
+    starts.push_back({root, resolved, patterns});
+    reaches_.push_back({resolved, patterns});
+  }
+  LookInto(std::move(starts));
   // A folder that links lead to is read once, and under its own name where that is listed.
-  const fs::path resolved = Resolved(path);
-  if ((fs::is_symlink(path) && Covers(path)) || !listed_.insert(resolved).second) return;
-  if (depth == 0 || fs::is_symlink(path)) folders_.push_back(resolved);
-  std::vector<std::string> entries;
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path, error)) {
-    RefuseVersionedTable(entry.path());
-    if (!IsHidden(entry.path().filename())) entries.push_back(entry.path());
+  while (!links_.empty()) {
+    std::ranges::sort(links_, {}, &Visit::path);
+    LookInto(std::exchange(links_, {}));
   }
-  if (error) throw Error(Code::kIo, "cannot list {}: {}", path, error.message());
-  SortByName(entries);
-  for (const std::string& entry : entries) Add(entry, depth + 1);
+  SortByName(files_);
+
+  // Last, since publishing may have begun meanwhile.
+  std::vector<std::string> tables = EnclosingTables({storage_, root});
+  if (!std::ranges::contains(unsettled_, root)) tables.push_back(root);
+  for (const std::string& table : tables) {
+    if (Glimpse(*storage_, table + kIntentName).Exists()) unsettled_.push_back(table);
+  }
 }
 
-void Listing::AddGlob(const std::string& pattern) {
-  const size_t slash = pattern.rfind('/', pattern.find_first_of(kWildcards));
-  const std::string folder = slash == std::string::npos ? "" : pattern.substr(0, slash + 1);
-  root_ = fs::path(folder).lexically_normal();
-  pattern_ = Resolved(folder) / pattern.substr(folder.size());
-  base_name_ = Resolved(folder).filename();
-  if (pattern.contains("**")) {
-    throw Error(Code::kUsage, "** is not a wildcard here")
-        .Hint("name the folder: everything below it is read");
+void Listing::LookInto(std::vector<Visit> level) {
+  while (!level.empty()) {
+    std::erase_if(level, [&](const Visit& visit) {
+      return !visited_.insert(visit.resolved + '\0' + Join(visit.patterns, "/")).second;
+    });
+    std::vector<std::vector<Entry>> entries(level.size());
+    ForEachInParallel(level.size(), threads_, [&](size_t i) {
+      ThrowIfStopRequested();
+      entries[i] = storage_->List(level[i].path);
+    });
+    std::vector<Visit> next_level;
+    for (size_t i = 0; i < level.size(); ++i) {
+      for (const Entry& entry : entries[i]) Add(level[i], entry, next_level);
+    }
+    level = std::move(next_level);
   }
+}
 
-  glob_t found = {};
-  const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
-  const auto is_fatal = [](const char*, int number) {
-    return number == ENOENT || number == ENOTDIR ? 0 : 1;
-  };
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): it is only when expanding a tilde.
-  if (glob(pattern.c_str(), GLOB_BRACE | GLOB_NOSORT, is_fatal, &found) == GLOB_ABORTED)
-    throw Error::FromErrno("list", pattern);
-  std::vector<std::string> paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  SortByName(paths);
-  paths.erase(std::ranges::unique(paths).begin(), paths.end());
-  std::ranges::stable_partition(paths, std::not_fn(IsLinkToFolder));
-  if (!paths.empty()) {
-    for (const char* marker : {"_delta_log", ".hoodie"})
-      RefuseVersionedTable(fs::path(folder) / marker);
+void Listing::Add(const Visit& folder, const Entry& entry, std::vector<Visit>& next_level) {
+  if (entry.name == kIntentName) unsettled_.push_back(folder.path);
+  const bool matches = folder.patterns.empty() || MatchesName(folder.patterns.front(), entry.name);
+  // A glob that passes by a folder of another table is not reading that one.
+  if (entry.IsFolder() && (matches || IsHidden(entry.name) || entry.name == "metadata"))
+    RefuseVersionedTable({storage_, folder.path}, entry);
+  if (!matches || IsHidden(entry.name)) return;
+
+  const std::string path = folder.path + entry.name;
+  const auto below = folder.patterns.subspan(folder.patterns.empty() ? 0 : 1);
+  if (!entry.Exists() && below.empty())
+    throw Error(Code::kNotFound, "cannot read {}: it is a link that leads nowhere", path);
+  if (entry.is_link) reaches_.push_back({storage_->Resolve(path), {below.begin(), below.end()}});
+  if (entry.IsFile() && below.empty() && HasAllKeys(folder.partitions))
+    files_.push_back({storage_->Open(path, entry), entry, folder.partitions});
+  if (!entry.IsFolder()) return;
+
+  Visit visit = {path + '/',
+                 entry.is_link ? reaches_.back().resolved : folder.resolved + '/' + entry.name,
+                 below, folder.partitions};
+  if (std::optional<PartitionValue> partition = PartitionValue::Parse(entry.name)) {
+    if (IsRuledOut(*partition)) return;
+    visit.partitions.push_back(std::move(*partition));
   }
-  for (const std::string& path : paths) {
-    const fs::path below = path.substr(folder.size());
-    if (std::ranges::any_of(below, IsHidden)) continue;
-    fs::path step = folder;
-    for (const fs::path& name : below) RefuseVersionedTable(step /= name);
-    Add(path, 0);
-  }
+  (entry.is_link ? links_ : next_level).push_back(std::move(visit));
+}
+
+bool Listing::IsRuledOut(const PartitionValue& folder) const {
+  return std::ranges::any_of(partition_, [&](const ColumnSetting& wanted) {
+    return FoldCase(wanted.column) == FoldCase(folder.key) &&
+           (wanted.value == kNullPartition ? folder.value.has_value()
+                                           : folder.value != wanted.value);
+  });
+}
+
+bool Listing::HasAllKeys(std::span<const PartitionValue> partitions) const {
+  return std::ranges::all_of(partition_, [&](const ColumnSetting& wanted) {
+    return std::ranges::any_of(partitions, [&](const PartitionValue& partition) {
+      return FoldCase(wanted.column) == FoldCase(partition.key);
+    });
+  });
 }
 
 bool Listing::Covers(const std::string& path) const {
-  const fs::path resolved = Resolved(path);
-  for (const std::string& folder : folders_) {
-    const fs::path below = resolved.lexically_relative(folder);
-    // This takes ".." for hidden too, and rightly: it leads out of the folder.
-    if (below == "." || std::ranges::none_of(below, IsHidden)) return true;
-  }
-  if (!pattern_.empty() && !IsHidden(resolved.filename()) &&
-      fnmatch(pattern_.c_str(), resolved.c_str(), FNM_PATHNAME) == 0) {
-    return true;
-  }
-  std::error_code absent;
-  return fs::is_regular_file(resolved, absent) &&
-         std::ranges::any_of(files_, [&](const ListedFile& file) {
-           return file.bytes && fs::equivalent(file.input.name, resolved, absent);
+  if (SchemeOf(path).empty() != scheme_.empty()) return false;
+  const std::string resolved = storage_->Resolve(path);
+  const bool is_folder = path.ends_with('/');
+  const auto reaches_it = [&](const Reach& reach) {
+    if (is_folder && (reach.resolved + '/').starts_with(resolved + '/')) return true;
+    if (resolved == reach.resolved) return reach.patterns.empty();
+    if (!resolved.starts_with(reach.resolved + '/')) return false;
+    const std::vector<std::string> names = Split(resolved.substr(reach.resolved.size() + 1), '/');
+    for (size_t i = 0; i < names.size(); ++i) {
+      if (IsHidden(names[i])) return false;
+      if (i < reach.patterns.size() && !MatchesName(reach.patterns[i], names[i])) return false;
+    }
+    return is_folder || names.size() >= reach.patterns.size();
+  };
+  if (std::ranges::any_of(reaches_, reaches_it)) return true;
+  if (!scheme_.empty()) return false;
+  const Entry entry = storage_->Stat(path);
+  return entry.IsFile() && std::ranges::any_of(files_, [&](const ListedFile& file) {
+           return file.entry.identity == entry.identity;
          });
 }
 

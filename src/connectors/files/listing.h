@@ -5,20 +5,15 @@
 #include <unordered_set>
 #include <vector>
 
-#include "formats/format.h"
+#include "connectors/files/partition_names.h"
+#include "connectors/storage/storage.h"
+#include "engine/request.h"
 
 namespace wharf {
 
-/// One `key=value` folder.
-struct PartitionValue {
-  std::string key;
-  std::optional<std::string> value;
-};
-
 struct ListedFile {
   InputFile input;
-  /// Unknown for a pipe.
-  std::optional<uint64_t> bytes;
+  Entry entry;
   /// From the folders below the one that was named.
   std::vector<PartitionValue> partitions;
 };
@@ -26,26 +21,52 @@ struct ListedFile {
 /// The data files that a path, glob, folder or "-" stands for.
 class Listing {
  public:
-  /// Throws if there are none. Files come in the order of their names, with numbers by value.
-  explicit Listing(const std::string& location);
+  /// Folders that `partition` rules out are not looked into.
+  Listing(const Location& location, std::vector<ColumnSetting> partition, size_t threads);
 
+  /// In the order of their names, with numbers by value.
   const std::vector<ListedFile>& files() const { return files_; }
   /// The file's name without its extension, or the folder's. Empty for a pipe.
   const std::string& base_name() const { return base_name_; }
-  /// Whether `path` is one of the files, or would be once it exists.
+  /// The folders, of those listed and those they are partitions of, in which files are being
+  /// published or a dead run left off doing so.
+  const std::vector<std::string>& unsettled() const { return unsettled_; }
+
+  /// Whether `path` is one of the files, or would be once it exists. With a final slash: whether
+  /// that holds for any path in the folder.
   bool Covers(const std::string& path) const;
 
  private:
-  void Add(const std::string& path, int depth);
-  void AddFolder(const std::string& path, int depth);
-  void AddGlob(const std::string& pattern);
+  /// A folder to look into.
+  struct Visit {
+    std::string path;
+    std::string resolved;
+    /// What the names at each level below must match. Past these, all do.
+    std::span<const std::string> patterns;
+    std::vector<PartitionValue> partitions;
+  };
+  /// The paths that start with `resolved`, and go on as the patterns say.
+  struct Reach {
+    std::string resolved;
+    std::vector<std::string> patterns;
+  };
 
-  std::string root_;  ///< Partitions are the folders below it.
-  std::string pattern_;
+  void Walk(const std::string& root, std::span<const std::vector<std::string>> choices);
+  void LookInto(std::vector<Visit> level);
+  void Add(const Visit& folder, const Entry& entry, std::vector<Visit>& next_level);
+  bool IsRuledOut(const PartitionValue& folder) const;
+  bool HasAllKeys(std::span<const PartitionValue> partitions) const;
+
+  std::shared_ptr<Storage> storage_;
+  std::vector<ColumnSetting> partition_;
+  size_t threads_;
+  std::string scheme_;
   std::string base_name_;
   std::vector<ListedFile> files_;
-  std::vector<std::string> folders_;        ///< Those that were named, matched or linked to.
-  std::unordered_set<std::string> listed_;  ///< Every folder that has been read.
+  std::vector<std::string> unsettled_;
+  std::vector<Reach> reaches_;
+  std::unordered_set<std::string> visited_;
+  std::vector<Visit> links_;
 };
 
 }  // namespace wharf

@@ -1,12 +1,14 @@
 #include "connectors/registry/locations.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "connectors/files/file_sink.h"
 #include "connectors/files/file_source.h"
+#include "connectors/files/location.h"
 #include "connectors/mysql/mysql_database.h"
 #include "connectors/odbc/odbc_database.h"
 #include "connectors/postgres/postgres_database.h"
@@ -28,27 +30,27 @@ bool SeemsToHoldPassword(const std::string& text) {
          FormatOfExtension(text).empty() && !std::filesystem::exists(text, absent);
 }
 
-struct Location {
+struct Address {
   /// In lower case; empty for a path.
   std::string scheme;
   /// With placeholders expanded, so it may hold secrets.
   std::string text;
 
-  explicit Location(const std::string& given) : text(ExpandPlaceholders(given)) {
+  explicit Address(const std::string& given) : text(ExpandPlaceholders(given)) {
     if (text.empty()) throw Error(Code::kUsage, "a source or target is empty");
-    const size_t end = text.find("://");
-    if (end != std::string::npos && !text.substr(0, end).contains('/'))
-      scheme = LowerAscii(text.substr(0, end));
+    scheme = SchemeOf(text);
     if (odbc::IsOdbcLocation(text)) {
       scheme = "odbc";
     } else if (scheme == "file") {
-      text = PercentDecode(text.substr(end + 3));
+      text = PercentDecode(text.substr(scheme.size() + 3));
       scheme.clear();
     } else if (scheme.empty() && SeemsToHoldPassword(text)) {
       throw Error(Code::kUsage, "a location that holds a password must be a URL")
           .Hint("the form is postgresql://user@host/database; for a path, put file:// before it");
     }
   }
+
+  bool NamesFiles() const { return scheme.empty() || IsStoreScheme(scheme); }
 
   Error Unsupported(std::string_view end, std::string_view choices) const {
     return Error(Code::kUsage, "{}:// is not supported as a {}", MaskSecrets(scheme), end)
@@ -57,23 +59,28 @@ struct Location {
 };
 
 std::unique_ptr<Source> OpenSource(const ExportRequest& request) {
-  const Location location(request.source);
-  if (!location.scheme.empty())
-    throw location.Unsupported("source", "a file, a glob, a folder or -");
-  return OpenFileSource(location.text, request);
+  const Address location(request.source);
+  if (!location.NamesFiles())
+    throw location.Unsupported(
+        "source", "a file, a glob, a folder, an s3://, gs://, abfs:// or hdfs:// URL, or -");
+  return OpenFileSource(Locate(location.text), request);
 }
 
 std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
-  const Location location(request.target);
+  const Address location(request.target);
   const bool is_postgres = location.scheme == "postgresql" || location.scheme == "postgres";
   const bool is_mysql = location.scheme == "mysql" || location.scheme == "mariadb";
   const bool is_odbc = location.scheme == "odbc";
-  if (!is_postgres && !is_mysql && !is_odbc && !location.scheme.empty())
-    throw location.Unsupported("target",
-                               "a file, a SQLite database, a postgresql://, mysql:// or oracle:// "
-                               "URL, odbc:SETTINGS or -");
-  if (location.scheme.empty() && FormatOfExtension(location.text) != "SQLite")
-    return MakeFileSink(location.text, request);
+  if (!is_postgres && !is_mysql && !is_odbc && !location.NamesFiles())
+    throw location.Unsupported(
+        "target",
+        "a file, a folder, a SQLite database, a postgresql://, mysql://, oracle://, "
+        "s3://, gs://, abfs:// or hdfs:// URL, odbc:SETTINGS or -");
+  const bool is_sqlite = location.scheme.empty() && !location.text.ends_with('/') &&
+                         FormatOfExtension(location.text) == "SQLite";
+  if (location.NamesFiles() && !is_sqlite) return MakeFileSink(Locate(location.text), request);
+  if (!request.partition_by.empty() || request.all_partitions)
+    throw Error(Code::kUsage, "--partition-by and --all-partitions do not apply to a database");
   const WriteOptions& write = request.write;
   if (!write.format.empty() || write.delimiter || !write.compression.empty()) {
     throw Error(Code::kUsage,
@@ -88,6 +95,11 @@ std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
 
 }  // namespace
 
-Connectors AllConnectors() { return {OpenSource, MakeSink}; }
+Connectors AllConnectors() {
+  // The AWS library would otherwise ask a host that the user did not name for credentials.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread that reads the environment has started.
+  setenv("AWS_EC2_METADATA_DISABLED", "true", 0);
+  return {OpenSource, MakeSink};
+}
 
 }  // namespace wharf

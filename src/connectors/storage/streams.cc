@@ -1,9 +1,8 @@
-#include "connectors/files/local_input.h"
+#include "connectors/storage/streams.h"
 
 #include <fcntl.h>
 
 #include <mutex>
-#include <tuple>
 
 #include "base/units.h"
 
@@ -55,23 +54,40 @@ class PipeInput : public Input {
   bool ended_ = false;
 };
 
-auto Version(const struct stat& status) {
-  return std::tuple(status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
+class HeldBytes : public NewFile {
+ public:
+  explicit HeldBytes(File stream) : stream_(std::move(stream)) {}
+
+  void Write(std::string_view bytes) override { held_.Write(bytes); }
+
+  InputFile ReadBack() override {
+    return {stream_.name(), [this] { return AsInput(File::Inherited(held_.fd(), held_.name())); }};
+  }
+
+  void Publish() override {
+    Buffer block(256 * kKiB);
+    try {
+      uint64_t sent = 0;
+      while (const size_t count = held_.ReadAt(sent, {block.data(), block.capacity()})) {
+        sent += count;
+        stream_.Write({block.data(), count});
+      }
+    } catch (const Error& error) {
+      throw Error(Code::kOutcomeUnknown, "{}; it has only part of the rows", error.cause());
+    }
+  }
+
+ private:
+  File stream_;
+  File held_ = File::Temporary();
+};
 
 }  // namespace
 
-InputFile LocalFile(const std::string& path, const struct stat& listed) {
-  return {path, [path, version = Version(listed)] {
-            File file = File::Open(path, O_RDONLY);
-            struct stat now = {};
-            if (fstat(file.fd(), &now) != 0 || Version(now) != version) {
-              throw Error(Code::kIo, "changed while it was being exported")
-                  .At({path})
-                  .Hint("run again once it is complete");
-            }
-            return std::make_shared<FileInput>(std::move(file));
-          }};
+std::shared_ptr<Input> AsInput(File file) { return std::make_shared<FileInput>(std::move(file)); }
+
+std::unique_ptr<NewFile> HeldStream(File stream) {
+  return std::make_unique<HeldBytes>(std::move(stream));
 }
 
 InputFile PipedFile(File pipe) {

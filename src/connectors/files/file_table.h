@@ -1,0 +1,45 @@
+#pragma once
+
+#include "connectors/files/member_scan.h"
+#include "engine/source.h"
+#include "types/names.h"
+
+namespace wharf {
+
+/// Files as one table. Their columns are matched by name, a column that a file lacks is NULL there,
+/// and `key=value` folders are columns too.
+class FileTable : public Source {
+ public:
+  /// Opens up to `at_once` files at a time. The schema is empty if all of them are.
+  FileTable(std::vector<ListedFile> files, ReadOptions options, size_t at_once);
+
+  const Schema& schema() const override { return schema_; }
+  bool HasNames() const override { return members_.front().opened.reader->HasNames(); }
+  std::string BaseName() const override { return ""; }
+  std::vector<std::string> Notes() const override;
+  std::optional<uint64_t> Bytes() const override;
+  std::optional<uint64_t> RowCount() const override;
+  bool Covers(const std::string& /*path*/) const override { return false; }
+  std::vector<std::string> PartitionKeys() const override;
+  bool SurveyStructure() override;
+  std::unique_ptr<Scan> OpenScan(const ScanOptions& options) const override {
+    return ScanMembers(members_, options);
+  }
+
+ private:
+  void Describe();
+  void OpenMembers();
+  size_t Append(const Field& field);
+  void Widen(size_t position, const Field& field, const std::string& file);
+  void AddColumns(Member& member);
+  void AddPartitions(Member& member);
+
+  std::vector<ListedFile> files_;
+  ReadOptions options_;
+  size_t at_once_;
+  std::vector<Member> members_;
+  Schema schema_;
+  NameIndex names_;
+};
+
+}  // namespace wharf

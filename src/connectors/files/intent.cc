@@ -1,0 +1,133 @@
+#include "connectors/files/intent.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/strings.h"
+#include "engine/pipeline.h"
+
+namespace wharf {
+namespace {
+
+// A line for each fact: a word, and percent-encoded values.
+constexpr std::string_view kHeading = "wharf-intent";
+constexpr std::string_view kVersion = "1";
+
+std::string Encoded(const std::string& path) { return PercentEncode(path, "/=._-"); }
+
+/// Nothing unless the path stays within the folder.
+std::optional<std::string> DecodedPath(const std::string& word) {
+  std::string path = PercentDecode(word);
+  if (path.empty() || path.starts_with('/') || path.contains('\0') ||
+      std::ranges::contains(Split(path, '/'), ".."))
+    return std::nullopt;
+  return path;
+}
+
+bool ParseLine(const std::vector<std::string>& words, Intent& intent) {
+  if (words.size() < 2) return false;
+  const std::optional<std::string> first = DecodedPath(words[1]);
+  const std::optional<std::string> last = DecodedPath(words.back());
+  if (!first || !last || words.size() != (words[0] == "add" ? 3 : 2)) return false;
+  if (words[0] == "workspace") {
+    intent.workspace = *first;
+  } else if (words[0] == "origin") {
+    intent.origin = *first;
+  } else if (words[0] == "add") {
+    intent.additions.push_back({*first, *last});
+  } else if (words[0] == "remove") {
+    intent.removals.push_back(*first);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/// Adds the folders from that of `path` up to `folder`.
+void AddFolders(const Location& folder, const std::string& path, std::set<std::string>& folders) {
+  for (std::string at = path; !at.empty();) folders.insert(folder.path + (at = FolderOf(at)));
+}
+
+void Sync(const Location& folder, const std::set<std::string>& folders) {
+  folder.storage->Sync(std::vector(folders.begin(), folders.end()));
+}
+
+}  // namespace
+
+std::optional<Intent> Intent::Read(const Location& folder) {
+  const std::string path = folder.path + kIntentName;
+  const Entry entry = folder.storage->Stat(path);
+  if (!entry.Exists()) return std::nullopt;
+  std::string text(entry.size, '\0');
+  text.resize(folder.storage->Open(path, entry).open()->ReadAt(0, text));
+
+  const std::string heading = fmt::format("{} {}\n", kHeading, kVersion);
+  if (text.starts_with(kHeading) && !text.starts_with(heading)) {
+    throw Error(Code::kRefused, "{} was written by a later version of Wharf", path)
+        .Hint("let that version complete its export");
+  }
+  constexpr std::string_view kEnd = "\nend\n";
+  Intent intent;
+  bool is_whole = text.starts_with(heading) && text.ends_with(kEnd);
+  if (is_whole) {
+    const size_t length = text.size() - heading.size() - kEnd.size();
+    for (const std::string& line : Split(text.substr(heading.size(), length), '\n'))
+      is_whole &= ParseLine(Split(line, ' '), intent);
+  }
+  if (is_whole) return intent;
+  throw Error(Code::kRefused, "{} is damaged, so an earlier export cannot be completed", path)
+      .Hint("check the folder's files, then remove that one");
+}
+
+void Intent::Record(const Location& folder) const {
+  std::string text = fmt::format("{} {}\nworkspace {}\n", kHeading, kVersion, Encoded(workspace));
+  if (!origin.empty()) text += fmt::format("origin {}\n", Encoded(origin));
+  for (const auto& [staged, path] : additions)
+    text += fmt::format("add {} {}\n", Encoded(staged), Encoded(path));
+  for (const std::string& path : removals) text += fmt::format("remove {}\n", Encoded(path));
+  const std::unique_ptr<NewFile> file = folder.storage->Create(folder.path + kIntentName, {});
+  file->Write(text + "end\n");
+  file->Finish();
+  file->Publish();
+}
+
+void Intent::Complete(const Location& folder, const Claim& lock) const {
+  Storage& storage = *folder.storage;
+  const size_t at_once = storage.Concurrency(1);
+  std::set<std::string> filled;
+  for (const Addition& addition : additions) AddFolders(folder, addition.path, filled);
+  ForEachInParallel(additions.size(), at_once, [&](size_t i) {
+    lock.Confirm();
+    const std::string path = folder.path + additions[i].path;
+    storage.PrepareFolder(FolderOf(path));
+    if (storage.Move(folder.path + additions[i].staged, path) || storage.Stat(path).Exists())
+      return;
+    throw Error(Code::kRefused, "{}{} is gone, so the export that staged it cannot be completed",
+                folder.path, additions[i].staged)
+        .Hint(fmt::format("remove the files that {0}{1} adds, then {0}{1}", folder.path,
+                          kIntentName));
+  });
+  Sync(folder, filled);
+
+  std::set<std::string> emptied;
+  for (const std::string& path : removals) AddFolders(folder, path, emptied);
+  ForEachInParallel(removals.size(), at_once, [&](size_t i) {
+    lock.Confirm();
+    storage.Remove(folder.path + removals[i]);
+  });
+  for (auto deepest = emptied.rbegin(); deepest != emptied.rend(); ++deepest) {
+    if (*deepest != folder.path) storage.RemoveIfEmpty(*deepest);
+  }
+  Sync(folder, emptied);
+
+  lock.Confirm();
+  try {
+    storage.Remove(folder.path + kIntentName);
+    Sync(folder, {folder.path});
+  } catch (const Error&) {
+    // Without its record, a run that is reported as unfinished would be repeated, not completed.
+    if (storage.Stat(folder.path + kIntentName).Exists()) throw;
+  }
+}
+
+}  // namespace wharf

@@ -1,0 +1,69 @@
+#include "connectors/files/partition_names.h"
+
+#include <array>
+
+#include "base/strings.h"
+#include "types/render.h"
+
+namespace wharf {
+namespace {
+
+constexpr size_t kLongestName = 255;
+constexpr Problem kTooLongForFolder{"is too long for the name of a partition's folder",
+                                    "partition by a shorter column"};
+
+/// Those that Hive escapes, and NUL.
+constexpr auto kEscaped = [] {
+  std::array<bool, 256> escaped{};
+  for (size_t byte = 0; byte < ' '; ++byte) escaped[byte] = true;
+  for (const char c : std::string_view("\"#%'*/:=?\\\x7F{[]^")) escaped[c] = true;
+  return escaped;
+}();
+
+void AppendEscaped(std::string_view text, bool escape_first, std::string& path) {
+  constexpr std::string_view kDigits = "0123456789ABCDEF";
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (std::exchange(escape_first, false) || kEscaped[byte]) {
+      path += {'%', kDigits[byte >> 4], kDigits[byte & 15]};
+    } else {
+      path += c;
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<PartitionValue> PartitionValue::Parse(std::string_view name) {
+  const size_t equals = name.find('=');
+  if (equals == 0 || equals == std::string_view::npos) return std::nullopt;
+  PartitionValue partition = {PercentDecode(name.substr(0, equals))};
+  if (const std::string_view value = name.substr(equals + 1); value != kNullPartition)
+    partition.value = PercentDecode(value);
+  return partition;
+}
+
+void AppendPartitionName(std::string_view key, std::optional<std::string_view> value,
+                         std::string& path) {
+  // Otherwise the folder would be hidden, or its value taken for NULL.
+  AppendEscaped(key, key.starts_with('.'), path);
+  path += '=';
+  AppendEscaped(value.value_or(kNullPartition), value == kNullPartition, path);
+  path += '/';
+}
+
+ValueCheck PartitionNameCheck(const std::string& key) {
+  return [key](const Column& column, Findings& findings) {
+    if (!column.type.IsStoredAsText()) return;
+    const Column text = Render(column);
+    std::string name;
+    CheckEach(text, findings, [&](size_t row) -> const Problem* {
+      if (3 * (key.size() + text.Length(row)) < kLongestName) return nullptr;
+      name.clear();
+      AppendPartitionName(key, text.Text(row).substr(0, kLongestName), name);
+      return name.size() - 1 > kLongestName ? &kTooLongForFolder : nullptr;
+    });
+  };
+}
+
+}  // namespace wharf

@@ -1,0 +1,32 @@
+#pragma once
+
+// Hive's `key=value` folders.
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "types/findings.h"
+
+namespace wharf {
+
+/// The value that stands for NULL.
+constexpr std::string_view kNullPartition = "__HIVE_DEFAULT_PARTITION__";
+
+struct PartitionValue {
+  std::string key;
+  std::optional<std::string> value;
+
+  /// Nothing if a folder of this name is not a partition.
+  static std::optional<PartitionValue> Parse(std::string_view name);
+};
+
+/// Appends "key=value/", escaped so that `Parse` gives both back.
+void AppendPartitionName(std::string_view key, std::optional<std::string_view> value,
+                         std::string& path);
+
+/// Finds the values that would make a folder's name too long.
+ValueCheck PartitionNameCheck(const std::string& key);
+
+}  // namespace wharf

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <mutex>
+
+#include "connectors/files/folder_table.h"
+#include "connectors/storage/workspace.h"
+
+namespace wharf {
+
+/// The new data files of a folder, in a workspace within it.
+class StagedFiles {
+ public:
+  struct Staged {
+    std::string partition;
+    /// Its name has no ending of a format, so no other program's glob finds it.
+    std::string path;
+  };
+
+  /// Writes the parts of one partition, and starts another file whenever one is large enough.
+  class Series {
+   public:
+    Series(StagedFiles& files, std::string partition, size_t buffer_bytes)
+        : files_(files), partition_(std::move(partition)), buffer_bytes_(buffer_bytes) {}
+
+    void Write(const Part& part);
+    /// Makes a file without rows, if none is being written.
+    void Open();
+    void Close();
+
+   private:
+    StagedFiles& files_;
+    std::string partition_;
+    size_t buffer_bytes_;
+    std::unique_ptr<ScratchFile> file_;
+    std::unique_ptr<FileWriter> writer_;
+    uint64_t bytes_ = 0;
+    uint64_t rows_ = 0;
+  };
+
+  StagedFiles(const Location& folder, const FolderTable& table, const WriteOptions& options);
+
+  Workspace& workspace() { return workspace_; }
+  /// Thread-safe. Any series takes the part.
+  std::unique_ptr<Part> Encode(std::span<const Column> values) const {
+    return encoder_->Encode(values);
+  }
+  /// Those of one partition are in the order of their rows. No series may be open.
+  const std::vector<Staged>& files() const { return files_; }
+  void Sync() const;
+  /// Removes what dead runs staged, unless one of them has an intent to be completed.
+  void ClearAbandoned() const;
+
+ private:
+  std::unique_ptr<FileWriter> NewWriter(Output output, size_t buffer_bytes) const;
+  std::unique_ptr<ScratchFile> Add(const std::string& partition);
+
+  Location folder_;
+  const FolderTable& table_;
+  const WriteOptions& options_;
+  Workspace workspace_;
+  std::unique_ptr<FileWriter> encoder_;
+  std::mutex mutex_;
+  std::vector<Staged> files_;
+};
+
+}  // namespace wharf

@@ -1,1 +1,0 @@
-// Keeps the layer building until it has sources.
