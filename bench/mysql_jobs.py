@@ -10,6 +10,8 @@ from bench.data import INDEXED_COLUMNS, Column, Shape, generate, shuffled
 from bench.measure import Command, Contender, Job, run_process
 from harness.mysql import PROGRAMS, Mysql, running_mysql
 
+#: Durability is on. The table fits in memory, which helps the peers more than it helps Wharf.
+SERVER_SETTINGS = {"innodb-buffer-pool-size": "2G", "innodb-redo-log-capacity": "2G"}
 INDEXES = ", PRIMARY KEY (id)" + "".join(f", KEY ({column})" for column in INDEXED_COLUMNS)
 
 
@@ -19,7 +21,7 @@ def native_type(column: Column) -> str:
 
 @dataclass(frozen=True)
 class MysqlJobs:
-    """The server has its default settings, durability included. The first job starts it."""
+    """The first job starts the server."""
 
     wharf: Path
     data: Path
@@ -62,7 +64,7 @@ class MysqlJobs:
 
     @cached_property
     def _server(self) -> Mysql:
-        server = self.cleanup.enter_context(running_mysql({}))
+        server = self.cleanup.enter_context(running_mysql(SERVER_SETTINGS))
         with server.connect() as admin:
             admin.query("CREATE DATABASE bench")
         return server

@@ -37,6 +37,11 @@ bool IsWorthComparing(const Relation& relation, const LoadSpec& spec) {
   return spec.expected_rows >= std::max(kCompareFromRows, relation.rows / 4);
 }
 
+/// The server carries JSON and shapes through its sort buffer, whatever their size.
+bool CanOverflowSort(const TargetColumn& column) {
+  return column.type.kind == Kind::kJson || column.type.kind == Kind::kBinary;
+}
+
 std::string ColumnDefinition(const TargetColumn& column) {
   return ScratchDefinitions(std::span(&column, 1));
 }
@@ -85,6 +90,10 @@ class MysqlDatabase : public Database {
   }
 
   void Refine(Recipe& recipe, const LoadSpec& spec) override {
+    // In any other order, each row of a table that outgrows the server's memory costs a read.
+    if (recipe.merge)
+      recipe.merge->in_key_order =
+          recipe.merge->key_is_unique && std::ranges::none_of(spec.columns, CanOverflowSort);
     merge_ = recipe.merge;
     buffer_bytes_ = spec.buffer_bytes;
     creates_ = recipe.shape == Shape::kCreate;
@@ -129,7 +138,8 @@ class MysqlDatabase : public Database {
   std::string CreateScratch(const ScratchTable& table) const override {
     std::string indexes;
     if (std::ranges::contains(table.columns, kRowIdColumn, &TargetColumn::name))
-      indexes = fmt::format(", PRIMARY KEY ({})", SqlName(kRowIdColumn));
+      indexes =
+          fmt::format(", {}KEY ({})", table.keeps_order ? "" : "PRIMARY ", SqlName(kRowIdColumn));
     if (merge_ && merge_->matches &&
         (merge_->removal != Merge::Removal::kNone || !merge_->key_is_unique))
       indexes += KeyIndex(table, merge_->key);

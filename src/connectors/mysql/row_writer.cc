@@ -12,7 +12,7 @@ namespace {
 /// Enough to hide a round trip.
 constexpr size_t kLoadBytes = 8 * kMiB;
 /// The server keeps a tree of all parameters of an INSERT, which should stay in its cache.
-const size_t kInsertValues = getenv("V") ? atoi(getenv("V")) : 4096;
+constexpr size_t kInsertValues = 2048;
 constexpr size_t kInsertBytes = kMiB;
 /// The bytes of a packet that are not its rows, generously.
 constexpr size_t kPacketOverhead = 64;

@@ -36,6 +36,8 @@ struct ScratchTable {
   /// As SQL.
   std::string name;
   std::vector<TargetColumn> columns;
+  /// It is best scanned in the order in which it was filled.
+  bool keeps_order = false;
 };
 
 enum class SavepointStep : uint8_t {

@@ -51,7 +51,7 @@ MergeSql::MergeSql(const Database& database, const Recipe& recipe, const LoadSpe
       has_flag_(!request.delete_flag.empty()),
       scope_(spec.scope.empty() ? "1 = 1" : spec.scope),
       rows_{database.ScratchName("_wharf_rows"), spec.columns},
-      changes_{database.ScratchName("_wharf_changes"), spec.columns},
+      changes_{database.ScratchName("_wharf_changes"), spec.columns, merge_.in_key_order},
       keys_{database.ScratchName("_wharf_keys"), ColumnsNamed(merge_.key)},
       target_(recipe.destination) {
   const auto integer = [&](std::string_view name) {
@@ -170,10 +170,11 @@ std::string MergeSql::Classify() const {
   const std::string all = SqlNames(NamesOf(changes_.columns));
   return fmt::format(
       "INSERT INTO {0} ({1}) SELECT {1} FROM (SELECT {2}, {3} AS {4}, s.{5}, {6} AS {7} FROM {8} s "
-      "LEFT JOIN {9} t ON {10} WHERE {11} OR {12} OR {13}) r WHERE {7} = 1",
+      "LEFT JOIN {9} t ON {10} WHERE {11} OR {12} OR {13}) r WHERE {7} = 1{14}",
       changes_.name, all, SqlNames(names, "s."), action, SqlName(kActionColumn), Id(), place,
       SqlName("_wharf_place"), rows_.name, target_, Equal(merge_.key, "t.", merge_.key, "s."),
-      flagged, unmatched, Differs());
+      flagged, unmatched, Differs(),
+      merge_.in_key_order ? " ORDER BY " + SqlNames(merge_.key) : "");
 }
 
 std::string MergeSql::CountActions() const {
