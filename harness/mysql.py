@@ -1,6 +1,8 @@
-"""A private MySQL server."""
+"""A private MySQL or MariaDB server."""
 
 import getpass
+import os
+import shutil
 import subprocess
 import tempfile
 import time
@@ -33,12 +35,15 @@ class Mysql:
             "bind-address": "127.0.0.1",
             "port": self.port,
             "socket": self.socket,
-            "mysqlx": "OFF",
             **settings,
         }
-        self._command = [str(PROGRAMS / "mysqld"), "--no-defaults"]
-        self._command += [f"--{name}={value}" for name, value in options.items()]
-        subprocess.run([*self._command, "--initialize-insecure"], check=True)
+        self._command = self._install([f"--{name}={value}" for name, value in options.items()])
+
+    def _install(self, options: list[str]) -> list[str]:
+        """Makes the data folder, and returns the command that serves it."""
+        command = [str(PROGRAMS / "mysqld"), "--no-defaults", "--mysqlx=OFF", *options]
+        subprocess.run([*command, "--initialize-insecure"], check=True)
+        return command
 
     def url(self, database: str) -> str:
         return f"mysql://root@127.0.0.1:{self.port}/{database}"
@@ -74,10 +79,25 @@ class Mysql:
             self._process = None
 
 
+class Mariadb(Mysql):
+    """The system's own, since conda-forge has none."""
+
+    PROGRAM = shutil.which("mariadbd", path=f"{os.defpath}:/usr/sbin")
+
+    def _install(self, options: list[str]) -> list[str]:
+        install = [
+            "mariadb-install-db",
+            "--no-defaults",
+            "--auth-root-authentication-method=normal",
+        ]
+        subprocess.run([*install, *options], check=True, capture_output=True)
+        return [str(self.PROGRAM), "--no-defaults", *options]
+
+
 @contextmanager
-def running_mysql(settings: Mapping[str, str]) -> Iterator[Mysql]:
+def running_mysql(settings: Mapping[str, str], kind: type[Mysql] = Mysql) -> Iterator[Mysql]:
     with tempfile.TemporaryDirectory(prefix="wharf-mysql-") as folder:
-        server = Mysql(Path(folder), settings)
+        server = kind(Path(folder), settings)
         try:
             server.start()
             yield server

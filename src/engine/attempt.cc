@@ -1,11 +1,13 @@
 #include "engine/attempt.h"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/cancel.h"
 #include "engine/scope.h"
 #include "engine/transfer.h"
 #include "engine/type_profile.h"
+#include "types/names.h"
 
 namespace wharf {
 namespace {
@@ -27,6 +29,26 @@ void RefuseOverlap(const Source& source, const Sink& sink, const ExportRequest& 
   }
 }
 
+/// Headerless text matches a table by position, so the table's names may stand for its columns.
+ExportRequest WithTargetsNames(const Source& source, const ExistingTarget& target,
+                               ExportRequest request) {
+  if (source.HasNames() || !request.columns.empty() || !request.renames.empty()) return request;
+  NameIndex names;
+  for (const TargetColumn& column : target.columns) {
+    if (!column.generated) names.Add(column.name);
+  }
+  const auto translate = [&](std::string& name) {
+    const size_t position = names.Find(name).value_or(SIZE_MAX);
+    if (position < source.schema().size() && !NameIndex(source.schema()).Find(name))
+      name = source.schema()[position].name;
+  };
+  std::ranges::for_each(request.key, translate);
+  std::ranges::for_each(request.required, translate);
+  std::ranges::for_each(request.types, translate, &ColumnSetting::column);
+  translate(request.order_by);
+  return request;
+}
+
 /// Sets a lesson, and says whether it is new.
 bool Learn(bool& lesson) { return !std::exchange(lesson, true); }
 
@@ -44,8 +66,9 @@ class Runner {
 
   bool Run() {
     RefuseOverlap(source_, *sink_, request_);
-    Mapping mapping = Mapping::Select(source_, request_);
     const std::optional<ExistingTarget> existing = sink_->Open(source_.BaseName());
+    Mapping mapping = Mapping::Select(
+        source_, existing ? WithTargetsNames(source_, *existing, request_) : request_);
     if (existing) mapping.MatchTo(*existing, sink_->Name(), request_);
     Survey survey(source_, mapping, request_);
     lessons_.survey_all ? survey.ReadAll(resources_, progress_)

@@ -1,6 +1,7 @@
 #include "engine/scope.h"
 
 #include <algorithm>
+#include <set>
 
 #include "base/strings.h"
 #include "engine/batch_converter.h"
@@ -98,17 +99,19 @@ Overlap FindOverlap(const Source& old_rows, std::span<const Limit> limits,
   const Resources resources = Resources::For(plain);
   ScanOptions options = {std::vector<bool>(old_rows.schema().size()), resources.batch_bytes};
   filter.Want(options.wanted);
-  uint64_t inside = 0;
-  uint64_t all = 0;
+  std::set<Overlap> found;
   RunPipeline(*old_rows.OpenScan(options), resources, [&](const Batch& batch) {
-    return Delivery{
-        0, [&, passing = std::ranges::count(filter.Judge(batch).rows, RowFilter::Verdict::kPasses),
-            rows = batch.rows + batch.malformed.size()] {
-          inside += passing;
-          all += rows;
-        }};
+    const RowFilter::Verdicts verdicts = filter.Judge(batch);
+    const size_t inside = std::ranges::count(verdicts.rows, RowFilter::Verdict::kPasses);
+    // A row that cannot be read may lie on either side.
+    const bool is_certain = batch.malformed.empty() && verdicts.unreadable.empty();
+    if (is_certain && batch.rows == 0) return Delivery{0, [] {}};
+    const Overlap overlap = is_certain && inside == batch.rows ? Overlap::kAll
+                            : is_certain && inside == 0        ? Overlap::kNone
+                                                               : Overlap::kSome;
+    return Delivery{0, [&found, overlap] { found.insert(overlap); }};
   });
-  return inside == all ? Overlap::kAll : inside == 0 ? Overlap::kNone : Overlap::kSome;
+  return found.empty() ? Overlap::kAll : found.size() == 1 ? *found.begin() : Overlap::kSome;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <mysql.h>
 
+#include "connectors/mysql/column_types.h"
 #include "types/calendar.h"
 #include "types/kernel.h"
 #include "types/render.h"
@@ -10,16 +11,16 @@ namespace wharf::mysql {
 namespace {
 
 /// Everything else goes as text, which the server parses for its column.
-enum_field_types WireType(Kind kind) {
-  switch (kind) {
+enum_field_types WireType(const TargetColumn& column) {
+  switch (column.type.kind) {
     case Kind::kBoolean:
     case Kind::kInteger:
       return MYSQL_TYPE_LONGLONG;
     case Kind::kFloat:
       return MYSQL_TYPE_DOUBLE;
     case Kind::kDecimal:
-    case Kind::kBigDecimal:
-      return MYSQL_TYPE_NEWDECIMAL;
+      // As a decimal, a long number would be cut in silence. As a text, BIT would take its bytes.
+      return IsBitColumn(column) ? MYSQL_TYPE_NEWDECIMAL : MYSQL_TYPE_STRING;
     case Kind::kDate:
       return MYSQL_TYPE_DATE;
     case Kind::kTimestamp:
@@ -156,7 +157,7 @@ std::string ParameterPacket(std::span<const std::string_view> rows,
   }
   std::string types;
   for (const TargetColumn& column : columns)
-    types.append({static_cast<char>(WireType(column.type.kind)), '\0'});
+    types.append({static_cast<char>(WireType(column)), '\0'});
 
   // No cursor, one iteration; after the NULLs, a mark that types follow.
   std::string packet = std::string("\0\1\0\0\0", 5) + nulls + '\1';

@@ -179,3 +179,9 @@ def test_an_upsert_ends_as_its_events_say(wharf, table, events, delete_missing):
     options = ["--delete-missing"] if delete_missing else []
     load(wharf, table, text, *UPSERT, "--delete-flag", "gone", "--verify", *options)
     assert table.rows() == sorted(model.items())
+
+
+def test_headerless_text_takes_its_key_by_the_tables_name(wharf, table):
+    table.create("id integer, v varchar(9)", "1, 'old'")
+    load(wharf, table, "1,new\n2,more\n", "--no-header", "--mode", "upsert", "--key", "id")
+    assert table.rows() == [(1, "new"), (2, "more")]

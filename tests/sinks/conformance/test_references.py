@@ -9,7 +9,8 @@ OVERWRITE = ["--mode", "overwrite"]
 
 def create_family(table, action):
     table.create("id bigint PRIMARY KEY, v varchar(9) CHECK (v <> 'bad')", "1, 'a'", "2, 'b'")
-    table.execute(f"CREATE TABLE child (parent bigint, FOREIGN KEY (parent) REFERENCES t {action})")
+    key = f"FOREIGN KEY (parent) REFERENCES t (id) {action}"
+    table.execute(f"CREATE TABLE child (parent bigint, {key})")
     table.execute("INSERT INTO child VALUES (1)")
 
 
@@ -34,7 +35,8 @@ def test_a_merge_finds_a_repeated_key(wharf, table):
 
 def test_a_merge_that_breaks_a_constraint_changes_nothing(wharf, table):
     create_family(table, "")
-    assert "check" in refusal(wharf, table, "id,v\n1,x\n3,bad\n", *OVERWRITE)["message"].lower()
+    error = refusal(wharf, table, "id,v\n1,x\n3,bad\n", *OVERWRITE)
+    assert (error["line"], "constraint" in error["message"].lower()) == (3, True)
     assert table.rows() == [(1, "a"), (2, "b")]
 
 
@@ -44,7 +46,7 @@ def test_a_row_without_a_parent_is_invalid(wharf, table, mode, timing):
     if timing and not table.defers_constraints:
         pytest.skip("the database has no deferred constraints")
     table.execute("CREATE TABLE parent (id bigint PRIMARY KEY); INSERT INTO parent VALUES (1)")
-    table.create(f"id bigint, p bigint REFERENCES parent {timing}")
+    table.create(f"id bigint, p bigint REFERENCES parent (id) {timing}")
     text = "id,p\n1,1\n2,404\n3,1\n"
     assert refusal(wharf, table, text, "--mode", mode)["line"] == 3
     assert rejected_lines(load(wharf, table, text, "--mode", mode, "--on-invalid", "drop")) == [3]
@@ -53,13 +55,14 @@ def test_a_row_without_a_parent_is_invalid(wharf, table, mode, timing):
 
 @pytest.mark.parametrize("mode", ["append", "overwrite"])
 def test_a_row_may_come_before_its_parent_in_the_same_table(wharf, table, mode):
-    table.create("id bigint PRIMARY KEY, boss bigint REFERENCES t")
+    table.create("id bigint PRIMARY KEY, boss bigint REFERENCES t (id)")
     load(wharf, table, "id,boss\n1,2\n2,\n", "--mode", mode, "--on-invalid", "drop")
     assert table.rows() == [(1, 2), (2, None)]
 
 
 @pytest.mark.parametrize(
-    "dependent", ["VIEW dependent AS SELECT id FROM t", "TABLE dependent (p bigint REFERENCES t)"]
+    "dependent",
+    ["VIEW dependent AS SELECT id FROM t", "TABLE dependent (p bigint REFERENCES t (id))"],
 )
 def test_recreate_refuses_a_table_with_dependents(wharf, table, dependent):
     table.create("id bigint PRIMARY KEY", "9")

@@ -148,3 +148,9 @@ def test_instants_stay_in_utc_on_later_runs(wharf, table):
     for number in range(2):
         load(wharf, table, f"id,v\n{number},2050-01-01T12:00:00Z\n", "--time-zone", "Asia/Tokyo")
     assert table.query("SELECT DISTINCT v FROM t") == [(datetime(2050, 1, 1, 12),)]
+
+
+@pytest.mark.usefixtures("_either_transport")
+def test_numbers_too_long_for_a_decimal_keep_every_digit(wharf, table):
+    texts = ["1" + "0" * 100, "0." + "0" * 90 + "1"]
+    check_values(wharf, table, "string", [(t, t) for t in texts], "--type", "v=big_decimal")

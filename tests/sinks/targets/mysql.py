@@ -6,7 +6,7 @@ from functools import cache
 
 from pymysql.constants import CLIENT
 
-from harness.mysql import running_mysql
+from harness.mysql import Mariadb, Mysql, running_mysql
 from tests.sinks.target import TableTarget
 
 # Nothing here outlasts a crash of the machine, only one of the server.
@@ -26,11 +26,12 @@ _database_numbers = itertools.count()
 
 
 @cache
-def shared_server(config):
+def shared_server(config, kind=Mysql):
     """Started by the first test that needs it."""
     stack = ExitStack()
     config.add_cleanup(stack.close)
-    return stack.enter_context(running_mysql(SETTINGS))
+    collation = {"collation-server": "utf8mb4_general_ci"} if kind is Mariadb else {}
+    return stack.enter_context(running_mysql(SETTINGS | collation, kind))
 
 
 class MysqlTable(TableTarget):
@@ -84,9 +85,9 @@ class MysqlTable(TableTarget):
             return [column[0] for column in cursor.description], list(cursor.fetchall())
 
 
-def make(request):
+def make(request, kind=Mysql):
     """Half of the tests, always the same ones, meet a server that has local_infile on."""
-    server = shared_server(request.config)
+    server = shared_server(request.config, kind)
     table = MysqlTable(server, f"test_{next(_database_numbers)}")
     with server.connect() as admin:
         admin.query(f"CREATE DATABASE {table.database}")
