@@ -35,24 +35,19 @@ bool HasObjectLine(std::string_view text) {
 bool HasLines(std::string_view text, bool is_named_lines) {
   JsonCursor cursor(kMaxNesting + 1);
   cursor.Start(text);
-  int count = 0;
-  for (; count < kSampledValues && !cursor.AtEnd(); ++count) {
-    const char* const previous_end = cursor.at();
+  for (int count = 0; count < kSampledValues && !cursor.AtEnd(); ++count) {
+    const char* const begin = cursor.at();
+    const auto is_on_one_line = [&] { return !std::string_view(begin, cursor.at()).contains('\n'); };
     const bool is_array = cursor.Peek() == '[';
-    JsonToken value;
-    const bool is_read = cursor.ReadValue(value);
-    const bool spans_lines = std::string_view(previous_end, cursor.at()).contains('\n');
-    if (!is_read && cursor.at() != text.end())
-      return count > 0 || (is_array ? is_named_lines && !spans_lines && HasObjectLine(text)
-                                    : is_named_lines || HasObjectLine(text));
-    if (count == 0 && is_array) return false;
-    if (!is_read) return count > 0 || (is_named_lines && !spans_lines);
-    if (spans_lines) return false;
+    if (JsonToken value; !cursor.ReadValue(value)) {
+      if (count > 0) return true;
+      if (cursor.at() == text.end()) return is_named_lines && !is_array && is_on_one_line();
+      return is_array ? is_on_one_line() && HasObjectLine(text) : is_named_lines || HasObjectLine(text);
+    }
+    if (!is_on_one_line()) return false;
     cursor.Skip(',');
-    const char* const end = cursor.at();
-    if (!cursor.AtEnd() && !std::string_view(end, cursor.at()).contains('\n') && count == 0 &&
-        cursor.Peek() == '{')
-      return false;
+    const bool precedes_object = cursor.Peek() == '{';
+    if (count == 0 && (precedes_object ? is_on_one_line() : is_array)) return false;
   }
   return true;
 }
