@@ -6,7 +6,18 @@ from tests.sources.readback import columns_of, through_parquet
 
 
 def test_a_currency_may_stand_on_either_side(wharf):
-    cells = ["$1,234.50", "-$2", "$-3", "- $ 4", "5 USD", "-6USD", "US$7", "($8.25)", "9\u00a0$", "10"]
+    cells = [
+        "$1,234.50",
+        "-$2",
+        "$-3",
+        "- $ 4",
+        "5 USD",
+        "-6USD",
+        "US$7",
+        "($8.25)",
+        "9\u00a0$",
+        "10",
+    ]
     content = "n;v\n" + "".join(f"1;{cell}\n" for cell in cells)
     options = ("--currency", "$", "--currency", "USD", "--currency", "US$")
     assert columns_of(wharf, content, *options)["v"] == [1234.5, -2, -3, -4, 5, -6, 7, -8.25, 9, 10]
@@ -16,7 +27,11 @@ def test_a_currency_may_stand_on_either_side(wharf):
 def test_other_text_keeps_its_signs(wharf):
     content = "a;b;c;d\n€5;5 €;1.234,5 €;€\n$6;about 6 €;2 €;-€-1\n"
     assert columns_of(wharf, content, "--currency", "€") == {
-        "a": ["€5", "$6"], "b": ["5 €", "about 6 €"], "c": [1234.5, 2], "d": ["€", "-€-1"]}
+        "a": ["€5", "$6"],
+        "b": ["5 €", "about 6 €"],
+        "c": [1234.5, 2],
+        "d": ["€", "-€-1"],
+    }
 
 
 def test_into_a_declared_type(wharf):

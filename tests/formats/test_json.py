@@ -61,7 +61,9 @@ def test_every_layout_gives_the_same_rows(wharf, layout, name):
     assert rows_of(wharf, LAYOUTS[layout], name=name) == ROWS
 
 
-@pytest.mark.parametrize("dump", [lines_of, json.dumps, lambda rows: json.dumps({"d": rows}, indent=1)])
+@pytest.mark.parametrize(
+    "dump", [lines_of, json.dumps, lambda rows: json.dumps({"d": rows}, indent=1)]
+)
 def test_records_span_blocks_and_late_members_widen(wharf, dump):
     rows = [{"id": i, "text": '\\"{[' * (i % 40), "in": {"a": i}} for i in range(6000)]
     rows.append({"id": 0.5, "text": "x" * 200_000, "in": {"a": 1, "b": [True]}, "late": "yes"})
@@ -92,8 +94,17 @@ def test_an_array_of_values_is_one_column(wharf):
     assert rows_of(wharf, "[1, null, 3]") == [{"value": 1}, {"value": None}, {"value": 3}]
 
 
-BAD_LINES = ['{"id":', '{"id":9,"x":01}', "oops", "[9]", '{"id":9} x', '{"id":"\t"}', '{"id":9,"id":8}',
-    '{"id":9,"x":[{"k":1,"\\u006b":2}]}', '{"id":9,"x":"\\ud800"}']
+BAD_LINES = [
+    '{"id":',
+    '{"id":9,"x":01}',
+    "oops",
+    "[9]",
+    '{"id":9} x',
+    '{"id":"\t"}',
+    '{"id":9,"id":8}',
+    '{"id":9,"x":[{"k":1,"\\u006b":2}]}',
+    '{"id":9,"x":"\\ud800"}',
+]
 
 
 @pytest.mark.parametrize("place", [0, 1])
@@ -113,7 +124,9 @@ def test_a_cut_off_file_is_an_error(wharf):
     for whole in (json.dumps(rows), json.dumps({"d": rows}), lines_of(rows)[:-1]):
         for size in range(len(whole) - 24, len(whole)):
             source = wharf.write("in.json", whole[:size])
-            assert "cut off" in wharf.fail(source, "out.csv", "--on-invalid", "drop")["message"], size
+            assert "cut off" in wharf.fail(source, "out.csv", "--on-invalid", "drop")["message"], (
+                size
+            )
 
 
 @pytest.mark.parametrize("fault", ['{"a":2} {"a":3}', '{"a":2,}', '{"a":"x}', '{"a":2}]x'])
@@ -124,7 +137,11 @@ def test_a_fault_in_a_document_names_its_line(wharf, fault):
 
 @pytest.mark.parametrize(
     "content",
-    ['{"a":' + "[" * 65 + "]" * 65 + "}\n", "[" * 1_000_000, json.dumps({f"k{i}": 1 for i in range(17000)})],
+    [
+        '{"a":' + "[" * 65 + "]" * 65 + "}\n",
+        "[" * 1_000_000,
+        json.dumps({f"k{i}": 1 for i in range(17000)}),
+    ],
     ids=["deep", "brackets", "wide"],
 )
 def test_limits(wharf, content):
@@ -143,7 +160,7 @@ INFERRED = [
     ("true|false", "boolean", [True, False]),
     ('"31/12/2024"|"03\\/04\\/2024"', "date", [date(2024, 12, 31), date(2024, 4, 3)]),
     ('"2024-01-02T03:00:00+01:00"', "timestamptz", [datetime(2024, 1, 2, 2, tzinfo=timezone.utc)]),
-    ('[1,2.5]|[]|[null]', "list<float>", [[1, 2.5], [], [None]]),
+    ("[1,2.5]|[]|[null]", "list<float>", [[1, 2.5], [], [None]]),
     ('1|"1"|[1, 2]|{"a": NaN}', "json", ["1", '"1"', "[1,2]", '{"a":"NaN"}']),
     ("{}", "json", ["{}"]),
 ]
@@ -159,7 +176,9 @@ def test_types_are_the_same_at_any_depth(wharf, cells, name, values):
 
 def test_a_number_takes_no_decimal_comma(wharf):
     options = ("--decimal-mark", ",", "--type", "v=float")
-    assert rows_of(wharf, column_of('1.234|"1.234"|"2,5"'), *options) == [{"v": v} for v in (1.234, 1234, 2.5)]
+    assert rows_of(wharf, column_of('1.234|"1.234"|"2,5"'), *options) == [
+        {"v": v} for v in (1.234, 1234, 2.5)
+    ]
 
 
 def test_an_ambiguous_member_matters_only_if_it_is_converted(wharf):
@@ -174,7 +193,9 @@ def test_an_ambiguous_member_matters_only_if_it_is_converted(wharf):
 
 def test_very_many_keys_make_a_map(wharf):
     rows = [{"v": {f"user{i}": {"n": i}}} for i in range(20000)]
-    assert rows_of(wharf, lines_of(rows), *SMALL_BATCHES) == [{"v": list(row["v"].items())} for row in rows]
+    assert rows_of(wharf, lines_of(rows), *SMALL_BATCHES) == [
+        {"v": list(row["v"].items())} for row in rows
+    ]
 
 
 def test_the_files_of_a_folder_share_their_types(wharf):
@@ -196,10 +217,12 @@ def test_long_ids_stay_exact_in_sqlite(wharf):
 def test_values_go_straight_into_a_table(wharf, postgres, postgres_url):
     postgres.execute("CREATE TABLE t (n int, j json, s text, a int[], d date[], b bytea)")
     nested = '{"at":"2024-01-01T00:00:00Z","x":[1.50,1e400]}'
-    wharf.write("t.jsonl",
+    wharf.write(
+        "t.jsonl",
         f'{{"n":"7","j":{nested},"s":{nested},"a":[[1],[2]],"d":["31/12/2024"],"b":"AP8="}}\n'
         '{"n":8.0,"j":"text","s":1.50,"a":[],"b":null}\n'
-        '{"n":9,"s":"a\\u0000b"}\n')
+        '{"n":9,"s":"a\\u0000b"}\n',
+    )
     report = wharf.export("t.jsonl", postgres_url, "--on-invalid", "drop")
     assert [reject["line"] for reject in rejects_of(report)] == [3]
     assert postgres.execute("SELECT n, j::text, s, a, d, b FROM t ORDER BY n").fetchall() == [
@@ -228,9 +251,14 @@ def test_what_is_written(wharf):
     assert through_parquet(wharf, "out.json", "--type", "b=binary")["b"].to_pylist() == table["b"]
 
 
+TEXTS = st.text('aNI -é😀"\\/,:[]{}\n\0\u2028')
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
-    lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner),
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | TEXTS,
+    lambda inner: st.lists(inner) | st.dictionaries(TEXTS, inner),
 )
 
 

@@ -26,12 +26,16 @@ def test_separators_can_be_given(wharf):
 
 
 def test_a_value_may_hold_the_separators(wharf):
-    assert rows_of(wharf, "url=/x?a=1&b=2&c=3 status=200\n") == [{"url": "/x?a=1&b=2&c=3", "status": 200}]
+    assert rows_of(wharf, "url=/x?a=1&b=2&c=3 status=200\n") == [
+        {"url": "/x?a=1&b=2&c=3", "status": 200}
+    ]
 
 
 def test_escapes(wharf):
     content = r'a="x\"y""\n\\" "b c"="\u00e9\ud83d\ude00\u12" p="C:\Users" q=C:\new'
-    assert rows_of(wharf, content) == [{"a": 'x"y"\n\\', "b c": "é😀\\u12", "p": r"C:\Users", "q": r"C:\new"}]
+    assert rows_of(wharf, content) == [
+        {"a": 'x"y"\n\\', "b c": "é😀\\u12", "p": r"C:\Users", "q": r"C:\new"}
+    ]
 
 
 def test_a_repeated_key_is_a_list(wharf):

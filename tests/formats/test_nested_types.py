@@ -11,18 +11,25 @@ from hypothesis import strategies as st
 
 from tests.sources.readback import columns_of, through_parquet
 
-MEMBERS = [("Odd: \"<a, b>\"", pa.binary()), ("on", pa.date32()), ("d", pa.decimal128(30, 2))]
-SCHEMA = pa.schema({
-    "s": pa.list_(pa.struct(MEMBERS)),
-    "m": pa.map_(pa.int64(), pa.list_(pa.string())),
-    "f": pa.map_(pa.string(), pa.float64()),
-})
+MEMBERS = [('Odd: "<a, b>"', pa.binary()), ("on", pa.date32()), ("d", pa.decimal128(30, 2))]
+SCHEMA = pa.schema(
+    {
+        "s": pa.list_(pa.struct(MEMBERS)),
+        "m": pa.map_(pa.int64(), pa.list_(pa.string())),
+        "f": pa.map_(pa.string(), pa.float64()),
+    }
+)
+TEXTS = st.text('a é😀"\\/,:[{\n\0')
 STRUCTS = st.tuples(st.binary(), st.none() | st.dates(), st.decimals(-(10**20), 10**20, places=2))
-ROWS = st.fixed_dictionaries({
-    "s": st.none() | st.lists(st.none() | STRUCTS),
-    "m": st.dictionaries(st.integers(-(2**63), 2**63 - 1), st.none() | st.lists(st.none() | st.text())),
-    "f": st.dictionaries(st.text(), st.floats(allow_nan=False)),
-})
+ROWS = st.fixed_dictionaries(
+    {
+        "s": st.none() | st.lists(st.none() | STRUCTS),
+        "m": st.dictionaries(
+            st.integers(-(2**63), 2**63 - 1), st.none() | st.lists(st.none() | TEXTS)
+        ),
+        "f": st.dictionaries(TEXTS, st.floats(allow_nan=False)),
+    }
+)
 
 
 @given(st.lists(ROWS, min_size=1), st.sampled_from(["csv", "jsonl"]))
@@ -32,7 +39,10 @@ def test_nested_values_read_back_from_text(wharf, rows, extension):
     columns = wharf.inspect("in.parquet")["columns"]
     types = ",".join(f"{column['name']}={column['exact_type']}" for column in columns)
     wharf.export("in.parquet", f"text.{extension}", "--mode", "overwrite")
-    assert through_parquet(wharf, f"text.{extension}", "--type", types).to_pylist() == table.to_pylist()
+    assert (
+        through_parquet(wharf, f"text.{extension}", "--type", types).to_pylist()
+        == table.to_pylist()
+    )
 
 
 def test_members_are_spelled_as_columns_are(wharf):
@@ -71,7 +81,15 @@ def test_json_may_have_numbers_of_any_length(wharf):
 
 @pytest.mark.parametrize(
     "name",
-    ["list<>", "list<int", "list<int, int>", "map<int>", "struct<int>", "struct<a: int, a: int>", "list<" * 65 + "int" + ">" * 65],
+    [
+        "list<>",
+        "list<int",
+        "list<int, int>",
+        "map<int>",
+        "struct<int>",
+        "struct<a: int, a: int>",
+        "list<" * 65 + "int" + ">" * 65,
+    ],
 )
 def test_names_that_are_no_type(wharf, name):
     wharf.fail(wharf.write("in.csv", "v\n1\n"), "out.csv", "--type", f"v={name}", status=2)

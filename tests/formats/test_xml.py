@@ -16,7 +16,10 @@ def rows_of(wharf, content, *options):
 RECORDS = {
     "attributes and children": (
         '<o id="1"><n>007</n><d>31.12.2024</d><p>1,5</p></o><o id="2"><n/><d/></o>',
-        [{"id": 1, "n": "007", "d": date(2024, 12, 31), "p": 1.5}, {"id": 2, "n": "", "d": None, "p": None}],
+        [
+            {"id": 1, "n": "007", "d": date(2024, 12, 31), "p": 1.5},
+            {"id": 2, "n": "", "d": None, "p": None},
+        ],
     ),
     "repeated children": (
         "<o><t>1</t></o><o><t>2</t><u>x</u><t>3</t></o>",
@@ -30,16 +33,25 @@ RECORDS = {
         "<o><a>\n <b><c>1</c></b>\n <b><c>2</c><c>3</c></b>\n</a></o>",
         [{"a": {"b": [{"c": [1]}, {"c": [2, 3]}]}}],
     ),
-    "records of text": ('<w lang="en">one</w><w>two</w>', [{"lang": "en", "w": "one"}, {"lang": None, "w": "two"}]),
+    "records of text": (
+        '<w lang="en">one</w><w>two</w>',
+        [{"lang": "en", "w": "one"}, {"lang": None, "w": "two"}],
+    ),
     "an attribute and a child of one name": ('<o id="1"><id>2</id></o>', [{"@id": 1, "id": 2}]),
     "nil": (
         f'<o {XSI}><s xsi:nil="true"/><t xsi:type="xs:string">x</t></o><o><s>a</s></o>',
         [{"s": None, "t": "x"}, {"s": "a", "t": None}],
     ),
-    "cdata and references": ('<o><s> <![CDATA[<"&>]]>&#233;&amp;<!-- x -->\\</s></o>', [{"s": ' <"&>é&\\'}]),
+    "cdata and references": (
+        '<o><s> <![CDATA[<"&>]]>&#233;&amp;<!-- x -->\\</s></o>',
+        [{"s": ' <"&>é&\\'}],
+    ),
     "mixed content": (
         '<o><p>a <b c="d">b &lt;</b><br/> c</p></o><o>loose<p>x</p></o>',
-        [{"p": 'a <b c="d">b &lt;</b><br/> c', "_text": None}, {"p": "x", "_text": "loose<p>x</p>"}],
+        [
+            {"p": 'a <b c="d">b &lt;</b><br/> c', "_text": None},
+            {"p": "x", "_text": "loose<p>x</p>"},
+        ],
     ),
     "namespaces": (
         '<a:o xmlns:a="urn:a" xmlns:dc="urn:dc" a:id="1"><a:title>x</a:title><dc:title>y</dc:title></a:o>',
@@ -54,7 +66,9 @@ def test_records(wharf, case):
     assert rows_of(wharf, f"<root>{content}</root>") == rows
 
 
-@pytest.mark.parametrize("path", ["item", "channel/item", "/rss/channel/item", "//item", "/*/*/item"])
+@pytest.mark.parametrize(
+    "path", ["item", "channel/item", "/rss/channel/item", "//item", "/*/*/item"]
+)
 def test_record_path(wharf, path):
     content = "<rss><channel><title>t</title><item n='1'/><item n='2'/></channel></rss>"
     assert rows_of(wharf, content, "--record-path", path) == [{"n": 1}, {"n": 2}]
@@ -67,7 +81,9 @@ def test_a_path_that_is_not_there_shows_those_that_are(wharf):
 
 def test_late_shapes_hold_for_the_whole_file(wharf):
     early = "".join(f"<o><t>{i}</t></o>" for i in range(30000))
-    rows = rows_of(wharf, f'<r>{early}<o new="y"><t>1</t><t k="v">2.5</t></o></r>', "--memory", "1MiB")
+    rows = rows_of(
+        wharf, f'<r>{early}<o new="y"><t>1</t><t k="v">2.5</t></o></r>', "--memory", "1MiB"
+    )
     assert rows[:-1] == [{"t": [{"k": None, "_text": i}], "new": None} for i in range(30000)]
     assert rows[-1] == {"t": [{"k": None, "_text": 1}, {"k": "v", "_text": 2.5}], "new": "y"}
 
@@ -89,9 +105,15 @@ def test_entities_that_the_file_declares(wharf):
 LAUGHS = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
 REFUSED = {
     "bomb": (f'<!DOCTYPE r [<!ENTITY e0 "ha">{LAUGHS}]>\n<r><o>&e12;</o></r>', "expand past"),
-    "external": ('<!DOCTYPE r [<!ENTITY e SYSTEM "own.txt">]>\n<r><o>&e;</o></r>', "external entity"),
+    "external": (
+        '<!DOCTYPE r [<!ENTITY e SYSTEM "own.txt">]>\n<r><o>&e;</o></r>',
+        "external entity",
+    ),
     "undeclared": ('<!DOCTYPE r SYSTEM "own.txt">\n<r><o>&e;</o></r>', "does not declare"),
-    "undeclared in a tag": ('<!DOCTYPE r SYSTEM "own.txt">\n<r><o a="&e;"/></r>', "does not declare"),
+    "undeclared in a tag": (
+        '<!DOCTYPE r SYSTEM "own.txt">\n<r><o a="&e;"/></r>',
+        "does not declare",
+    ),
     "deep": ("<r>\n" + "<a>" * 100_000, "deeper"),
     "cut off": ("<r>\n<o a='1'/><o a='2'/>", "cut off"),
     "mismatched": ("<r>\n<o></p></r>", "well-formed"),
@@ -109,4 +131,6 @@ def test_refusals(wharf, case):
 
 
 def test_it_is_not_written(wharf):
-    assert "not written" in wharf.fail(wharf.write("in.csv", "a\n1\n"), "out.xml", status=2)["message"]
+    assert (
+        "not written" in wharf.fail(wharf.write("in.csv", "a\n1\n"), "out.xml", status=2)["message"]
+    )

@@ -37,12 +37,15 @@ bool HasLines(std::string_view text, bool is_named_lines) {
   cursor.Start(text);
   for (int count = 0; count < kSampledValues && !cursor.AtEnd(); ++count) {
     const char* const begin = cursor.at();
-    const auto is_on_one_line = [&] { return !std::string_view(begin, cursor.at()).contains('\n'); };
+    const auto is_on_one_line = [&] {
+      return !std::string_view(begin, cursor.at()).contains('\n');
+    };
     const bool is_array = cursor.Peek() == '[';
     if (JsonToken value; !cursor.ReadValue(value)) {
       if (count > 0) return true;
       if (cursor.at() == text.end()) return is_named_lines && !is_array && is_on_one_line();
-      return is_array ? is_on_one_line() && HasObjectLine(text) : is_named_lines || HasObjectLine(text);
+      return is_array ? is_on_one_line() && HasObjectLine(text)
+                      : is_named_lines || HasObjectLine(text);
     }
     if (!is_on_one_line()) return false;
     cursor.Skip(',');

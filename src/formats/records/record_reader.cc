@@ -24,6 +24,14 @@ size_t CountLeaves(const FieldType& type) {
   return count;
 }
 
+/// The most cells that one element of a list or map in `type` has.
+size_t WidestElement(const FieldType& type) {
+  if (type.kind == Kind::kList || type.kind == Kind::kMap) return CountLeaves(type);
+  size_t widest = 0;
+  for (const Field& child : type.children) widest = std::max(widest, WidestElement(child.type));
+  return widest;
+}
+
 void ApplyNullMarkers(std::span<const std::string> markers, Column& column) {
   uint8_t* const nulls = column.CopyNulls();
   for (size_t row = 0; row < column.size; ++row) {
@@ -70,11 +78,17 @@ class RecordSplit : public SourceSplit {
 class RecordScan : public Scan {
  public:
   RecordScan(const Table& table, const ScanOptions& options)
-      : table_(table), wanted_(options.wanted), stream_(table.file.open(options.batch_bytes)) {
-    // A row has a cell for every column, however few of them its record names.
+      : table_(table), wanted_(options.wanted) {
+    // A row has a cell for every column, and an element one for every member, however few of them
+    // the text names.
     size_t cells = options.bound_for.empty() ? wanted_.size() : 0;
-    for (const FieldType& type : options.bound_for) cells += CountLeaves(type);
+    size_t widest = 0;
+    for (const FieldType& type : options.bound_for) {
+      cells += CountLeaves(type);
+      widest = std::max(widest, WidestElement(type));
+    }
     most_rows_ = options.batch_bytes / std::max<size_t>(cells, 1) + 1;
+    stream_ = table.file.open(options.batch_bytes / std::clamp<size_t>(widest / 8, 1, 32));
   }
 
   std::unique_ptr<SourceSplit> NextSplit() override {
