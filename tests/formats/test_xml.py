@@ -54,7 +54,8 @@ RECORDS = {
         ],
     ),
     "namespaces": (
-        '<a:o xmlns:a="urn:a" xmlns:dc="urn:dc" a:id="1"><a:title>x</a:title><dc:title>y</dc:title></a:o>',
+        '<a:o xmlns:a="urn:a" xmlns:dc="urn:dc" a:id="1">'
+        "<a:title>x</a:title><dc:title>y</dc:title></a:o>",
         [{"id": 1, "title": "x", "dc:title": "y"}],
     ),
 }
