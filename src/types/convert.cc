@@ -78,7 +78,7 @@ Column RespellNumbers(const Column& text, const Spelling& spelling) {
   const bool moves_mark = text.type.notation == Notation::kJson && mark != '.';
   if (spelling.currencies == nullptr && !moves_mark) return text;
   FieldType plain = text.type;
-  plain.notation = Notation::kPlain;
+  if (plain.notation == Notation::kJson) plain.notation = Notation::kPlain;
   Findings none;
   return MapText(text, plain, none, [&](size_t row, Buffer& out) {
     const std::string_view value = text.Text(row);
@@ -187,6 +187,7 @@ void BlameParents(const Column& parent, const Findings& of_child, Findings& find
 }
 
 const Problem* Unparsed(const Column& text, size_t row, const Problem& problem) {
+  if (IsLayout(text, row)) return &kMissing;
   if (text.type.kind != Kind::kUntyped || !Trim(text.Text(row)).empty()) return &problem;
   return text.Length(row) > 0 || text.type.empty_is_missing ? &kMissing : &kEmptyText;
 }

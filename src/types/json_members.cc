@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/strings.h"
 #include "types/kernel.h"
 
 namespace wharf {
@@ -16,7 +15,7 @@ bool IsLoneValue(const Column& text, size_t row) {
 /// For a row that should be an object and is none: null if it stands for one.
 const Problem* AsObject(const Column& text, size_t row) {
   if (!IsLoneValue(text, row)) return &kNotAnObject;
-  return Trim(text.Text(row)).empty() ? &kMissing : nullptr;
+  return text.Length(row) == 0 || IsLayout(text, row) ? &kMissing : nullptr;
 }
 
 class CollectionSplitter {

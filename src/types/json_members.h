@@ -2,6 +2,7 @@
 
 // Takes JSON apart, one level at a time, into columns that point into its text.
 
+#include <algorithm>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -23,6 +24,11 @@ inline bool IsJsonString(const Column& text, size_t row) {
 inline char OpeningOf(const Column& text, size_t row) {
   const char first = text.Values<char>()[text.begins[row]];
   return (first == '{' || first == '[') && !IsJsonString(text, row) ? first : '\0';
+}
+/// Whether `row` is loose text of nothing but white space, as between tags on lines of their own.
+inline bool IsLayout(const Column& text, size_t row) {
+  return text.type.notation == Notation::kLoose && text.Length(row) > 0 &&
+         std::ranges::all_of(text.Text(row), IsJsonSpace);
 }
 
 /// The values of one member, or of elements, other than null.

@@ -56,7 +56,7 @@ class Profiler {
         text.size() <= 15 && plain.Parse(text, '.') && (plain.digits != 0 || !plain.negative)) {
       literals_.integer_digits = std::max<int64_t>(literals_.integer_digits, plain.integer_digits);
       literals_.scale = std::max<int64_t>(literals_.scale, plain.scale);
-    } else if (!AddReading(text, '.', literals_)) {
+    } else if (!AddReading(text, {}, literals_)) {
       profile_.seen |= TextProfile::kText;
     } else if (!number_.IsFinite()) {
       profile_.seen |= TextProfile::kNonFinite;
@@ -113,14 +113,16 @@ class Profiler {
   bool AddNumber(std::string_view text) {
     const bool has_point = text.contains('.');
     const bool has_comma = text.contains(',');
-    const bool as_point = rules_.decimal_mark != ',' && AddReading(text, '.', profile_.with_point);
+    const bool as_point =
+        rules_.decimal_mark != ',' && AddReading(text, rules_.StyleWith('.'), profile_.with_point);
     if (as_point && !number_.IsFinite()) {
       profile_.seen |= TextProfile::kNonFinite;
       return true;
     }
     // Once the mark is known to be a point, the other reading of the same digits is of no use.
     if (as_point && has_point && profile_.Saw(TextProfile::kOnlyPoint)) return true;
-    const bool as_comma = rules_.decimal_mark != '.' && AddReading(text, ',', profile_.with_comma);
+    const bool as_comma =
+        rules_.decimal_mark != '.' && AddReading(text, rules_.StyleWith(','), profile_.with_comma);
     if (!as_point && !as_comma) return false;
     profile_.seen |=
         number_.IsFinite() || as_point ? TextProfile::kNumber : TextProfile::kNonFinite;
@@ -137,8 +139,8 @@ class Profiler {
     return true;
   }
 
-  bool AddReading(std::string_view text, char mark, TextProfile::Numbers& numbers) {
-    if (!number_.Parse(text, rules_.StyleWith(mark))) return false;
+  bool AddReading(std::string_view text, NumberStyle style, TextProfile::Numbers& numbers) {
+    if (!number_.Parse(text, style)) return false;
     if (!number_.IsFinite()) return true;
     const Number::Form& form = number_.form();
     const bool whole = !form.has_mark && !form.has_exponent;
@@ -253,7 +255,7 @@ uint32_t TextProfile::AddScalars(const Column& text, const TextColumnRules& rule
       } else {
         containers |= opening == '{' ? kObject : kArray;
       }
-    } else if (!Saw(settled)) {
+    } else if (!Saw(settled) && !IsLayout(text, row)) {
       note(row, notation == Notation::kJson
                     ? profiler.AddJsonString(text.Text(row))
                     : profiler.Add(text.Text(row), text.type.empty_is_missing));

@@ -181,6 +181,10 @@ def test_a_number_takes_no_decimal_comma(wharf):
     ]
 
 
+def test_a_number_takes_no_thousands(wharf):
+    assert rows_of(wharf, column_of("1.234e-1"), "--thousands", ".") == [{"v": 0.1234}]
+
+
 def test_an_ambiguous_member_matters_only_if_it_is_converted(wharf):
     content = '{"v":null}\n{"v":[{"due":"03/04/2024"}]}\n'
     source = wharf.write("in.jsonl", content)
@@ -201,6 +205,7 @@ def test_very_many_keys_make_a_map(wharf):
 def test_the_files_of_a_folder_share_their_types(wharf):
     wharf.write("in/a.json", '[{"id":1,"v":{"a":1}}]')
     wharf.write("in/b.json", "[]")
+    wharf.write("in/b2.json", '{"data": []}')
     wharf.write("in/c.json", '{"v":{"b":"x","a":0.5},"id":2,"more":true}')
     assert through_parquet(wharf, "in/").to_pylist() == [
         {"id": 1, "v": {"a": 1, "b": None}, "more": None},

@@ -29,6 +29,10 @@ RECORDS = {
         '<o><p>5</p></o><o><p in="EUR">6</p></o><o><p>\n</p></o>',
         [{"p": {"in": None, "_text": 5}}, {"p": {"in": "EUR", "_text": 6}}, {"p": None}],
     ),
+    "white space": (
+        "<o><s>\n</s><n>\n</n></o><o><s>x</s><n>1</n></o>",
+        [{"s": "\n", "n": None}, {"s": "x", "n": 1}],
+    ),
     "nested": (
         "<o><a>\n <b><c>1</c></b>\n <b><c>2</c><c>3</c></b>\n</a></o>",
         [{"a": {"b": [{"c": [1]}, {"c": [2, 3]}]}}],

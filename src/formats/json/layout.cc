@@ -60,6 +60,8 @@ struct Wrapper {
   size_t members = 0;
   /// The paths of the arrays of objects in it.
   std::vector<std::string> arrays;
+  /// Its first member, if that is an empty array.
+  std::string empty_array;
 
   /// Returns whether the object ends within the text.
   bool Read(JsonCursor& cursor, const std::string& prefix, int depth) {
@@ -70,8 +72,10 @@ struct Wrapper {
       if (!cursor.ReadKey(token)) return false;
       ++members;
       const std::string path = prefix + Unescaped(token);
-      if (JsonCursor inside = cursor; inside.Skip('[') && inside.Peek() == '{')
-        arrays.push_back(path);
+      if (JsonCursor inside = cursor; inside.Skip('[')) {
+        if (inside.Peek() == '{') arrays.push_back(path);
+        if (inside.Peek() == ']' && members == 1) empty_array = path;
+      }
       if (!(cursor.Peek() == '{' ? Read(cursor, path + "/", depth + 1)
                                  : cursor.ReadValue<true>(token)))
         return false;
@@ -93,6 +97,7 @@ Layout FindLayout(const InputFile& file, const ReadOptions& options, bool is_nam
   cursor.Start(window.text());
   Wrapper wrapper;
   wrapper.Read(cursor, "", 0);
+  if (wrapper.members == 1 && !wrapper.empty_array.empty()) wrapper.arrays = {wrapper.empty_array};
   if (!cursor.AtEnd() || wrapper.arrays.empty() || (is_named_lines && layout.has_lines))
     return layout;
   const std::string& path = wrapper.arrays.front();

@@ -163,10 +163,8 @@ void RecordTree::WriteContent(uint32_t element, const Content& content, Buffer& 
     WriteMarkup(element, markup);
     return WriteText(markup.view(), out);
   }
-  const std::string_view text = TextOf(nodes_[element]);
   if (!content.has_words && nodes_[element].is_nil) return out.Append("null");
-  // Tags on lines of their own, with nothing between them, hold no text.
-  WriteText(!content.has_words && text.contains('\n') ? text.substr(0, 0) : text, out);
+  WriteText(TextOf(nodes_[element]), out);
 }
 
 void RecordTree::WriteText(std::string_view text, Buffer& out) const {
