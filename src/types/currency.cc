@@ -47,8 +47,7 @@ bool Currencies::AppendNumber(std::string_view text, Buffer& out) const {
   text = TrimSpaces(text.substr(text.starts_with(*currency) ? currency->size() : 0,
                                 text.size() - currency->size()));
   TakeSign(text, sign);
-  if (text.empty() || !(IsDigit(text.front()) || text.front() == '.' || text.front() == ','))
-    return false;
+  if (text.find_first_of("0123456789.,") != 0) return false;
   if (sign == '-') out.Append(sign);
   out.Append(text);
   return true;

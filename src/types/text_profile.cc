@@ -246,7 +246,7 @@ uint32_t TextProfile::AddScalars(const Column& text, const TextColumnRules& rule
   const uint32_t settled = rules.goal == Goal::kType ? uint32_t{kText} : 0;
   const Notation notation = text.type.notation;
   uint32_t containers = 0;
-  for (size_t row = 0; row < text.size && !(notation == Notation::kPlain && Saw(settled)); ++row) {
+  for (size_t row = 0; row < text.size && (notation != Notation::kPlain || !Saw(settled)); ++row) {
     if (text.IsNull(row)) continue;
     if (notation != Notation::kPlain && !IsJsonString(text, row)) {
       const char opening = OpeningOf(text, row);

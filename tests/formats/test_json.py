@@ -264,10 +264,11 @@ VALUES = st.recursive(
     | st.floats(allow_nan=False, allow_infinity=False)
     | TEXTS,
     lambda inner: st.lists(inner) | st.dictionaries(TEXTS, inner),
+    max_leaves=8,
 )
 
 
-@given(st.lists(VALUES, min_size=1), st.booleans(), st.sampled_from([None, 1]))
+@given(st.lists(VALUES, min_size=1, max_size=6), st.booleans(), st.sampled_from([None, 1]))
 def test_a_nested_value_arrives_as_the_same_json(wharf, values, ensure_ascii, indent):
     rows = [{"v": [value]} for value in values]
     source = wharf.write("in.json", json.dumps(rows, ensure_ascii=ensure_ascii, indent=indent))

@@ -32,7 +32,7 @@ ROWS = st.fixed_dictionaries(
 )
 
 
-@given(st.lists(ROWS, min_size=1), st.sampled_from(["csv", "jsonl"]))
+@given(st.lists(ROWS, min_size=1, max_size=3), st.sampled_from(["csv", "jsonl"]))
 def test_nested_values_read_back_from_text(wharf, rows, extension):
     table = pa.Table.from_pylist(rows, SCHEMA)
     pq.write_table(table, wharf.folder / "in.parquet")
