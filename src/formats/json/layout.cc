@@ -35,24 +35,22 @@ bool HasObjectLine(std::string_view text) {
 bool HasLines(std::string_view text, bool is_named_lines) {
   JsonCursor cursor(kMaxNesting + 1);
   cursor.Start(text);
-  int count = 0;
-  for (; count < kSampledValues && !cursor.AtEnd(); ++count) {
-    const char* const previous_end = cursor.at();
+  for (int count = 0; count < kSampledValues && !cursor.AtEnd(); ++count) {
+    const char* const begin = cursor.at();
+    const auto is_on_one_line = [&] {
+      return !std::string_view(begin, cursor.at()).contains('\n');
+    };
     const bool is_array = cursor.Peek() == '[';
-    JsonToken value;
-    const bool is_read = cursor.ReadValue(value);
-    const bool spans_lines = std::string_view(previous_end, cursor.at()).contains('\n');
-    if (!is_read && cursor.at() != text.end())
-      return count > 0 || (is_array ? is_named_lines && !spans_lines && HasObjectLine(text)
-                                    : is_named_lines || HasObjectLine(text));
-    if (count == 0 && is_array) return false;
-    if (!is_read) return count > 0 || (is_named_lines && !spans_lines);
-    if (spans_lines) return false;
+    if (JsonToken value; !cursor.ReadValue(value)) {
+      if (count > 0) return true;
+      if (cursor.at() == text.end()) return is_named_lines && !is_array && is_on_one_line();
+      return is_array ? is_on_one_line() && HasObjectLine(text)
+                      : is_named_lines || HasObjectLine(text);
+    }
+    if (!is_on_one_line()) return false;
     cursor.Skip(',');
-    const char* const end = cursor.at();
-    if (!cursor.AtEnd() && !std::string_view(end, cursor.at()).contains('\n') && count == 0 &&
-        cursor.Peek() == '{')
-      return false;
+    const bool precedes_object = cursor.Peek() == '{';
+    if (count == 0 && (precedes_object ? is_on_one_line() : is_array)) return false;
   }
   return true;
 }
@@ -62,6 +60,8 @@ struct Wrapper {
   size_t members = 0;
   /// The paths of the arrays of objects in it.
   std::vector<std::string> arrays;
+  /// Its first member, if that is an empty array.
+  std::string empty_array;
 
   /// Returns whether the object ends within the text.
   bool Read(JsonCursor& cursor, const std::string& prefix, int depth) {
@@ -72,8 +72,10 @@ struct Wrapper {
       if (!cursor.ReadKey(token)) return false;
       ++members;
       const std::string path = prefix + Unescaped(token);
-      if (JsonCursor inside = cursor; inside.Skip('[') && inside.Peek() == '{')
-        arrays.push_back(path);
+      if (JsonCursor inside = cursor; inside.Skip('[')) {
+        if (inside.Peek() == '{') arrays.push_back(path);
+        if (inside.Peek() == ']' && members == 1) empty_array = path;
+      }
       if (!(cursor.Peek() == '{' ? Read(cursor, path + "/", depth + 1)
                                  : cursor.ReadValue<true>(token)))
         return false;
@@ -95,6 +97,7 @@ Layout FindLayout(const InputFile& file, const ReadOptions& options, bool is_nam
   cursor.Start(window.text());
   Wrapper wrapper;
   wrapper.Read(cursor, "", 0);
+  if (wrapper.members == 1 && !wrapper.empty_array.empty()) wrapper.arrays = {wrapper.empty_array};
   if (!cursor.AtEnd() || wrapper.arrays.empty() || (is_named_lines && layout.has_lines))
     return layout;
   const std::string& path = wrapper.arrays.front();
