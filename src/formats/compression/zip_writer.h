@@ -17,7 +17,7 @@ class ZipWriter {
   /// Ends the member before it.
   void StartMember(std::string path);
   void Append(const Piece& piece);
-  /// A whole member.
+  /// Starts a member with this content.
   void Add(std::string path, std::string_view content);
   void Finish();
 

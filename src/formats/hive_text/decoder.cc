@@ -1,0 +1,227 @@
+#include "formats/hive_text/decoder.h"
+
+#include <simdutf.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/byte_scan.h"
+#include "base/strings.h"
+#include "formats/csv/tokenizer.h"
+#include "types/convert.h"
+#include "types/kernel.h"
+
+namespace wharf::hive {
+namespace {
+
+constexpr Problem kOtherMembers{"has a struct with more or fewer members than its type",
+                                "check --type and --item-separator"};
+constexpr Problem kNullKey{"has a map with a NULL key", ""};
+constexpr Problem kNotBase64{"has bytes that are not written as base64", "read it as a string"};
+
+/// Ranges of some text, on their way to being a column.
+class Pieces {
+ public:
+  size_t size() const { return begins_.size(); }
+
+  void Add(uint32_t begin, uint32_t end, bool is_null = false) {
+    begins_.push_back(begin);
+    ends_.push_back(end);
+    nulls_.push_back(static_cast<uint8_t>(is_null));
+  }
+  void AddNull() { Add(0, 0, true); }
+
+  /// Gives `column` these rows.
+  Column Of(Column column) const {
+    column.size = size();
+    column.begins = Copy(begins_, column);
+    column.ends = Copy(ends_, column);
+    column.nulls = Copy(nulls_, column);
+    return column;
+  }
+
+ private:
+  template <typename T>
+  static const T* Copy(const std::vector<T>& values, Column& owner) {
+    T* const copy = owner.Allocate<T>(values.size());
+    std::ranges::copy(values, copy);
+    return copy;
+  }
+
+  std::vector<uint32_t> begins_;
+  std::vector<uint32_t> ends_;
+  std::vector<uint8_t> nulls_;
+};
+
+class Decoder {
+ public:
+  Decoder(const Syntax& syntax, const ReadOptions& options) : syntax_(syntax), options_(options) {}
+
+  Column Decode(const Column& written, const FieldType& type, size_t level,
+                Findings& findings) const {
+    const Column text = FindNulls(written);
+    if (type.kind == Kind::kBinary) return DecodeBytes(Unescape(text), findings);
+    if (!type.IsNested()) return Unescape(text);
+
+    std::vector<Pieces> children(type.children.size());
+    Column nested = type.kind == Kind::kStruct ? SplitStructs(text, level, children, findings)
+                                               : SplitCollections(text, level, children);
+    nested.type = type;
+    for (size_t i = 0; i < children.size(); ++i) {
+      Findings of_child;
+      const Column& child = nested.children.emplace_back(Decode(
+          children[i].Of(text), type.children[i].type, Syntax::LevelInside(type, level), of_child));
+      nested.type.children[i].type = child.type;
+      for (size_t row = 0; type.kind == Kind::kMap && i == 0 && row < child.size; ++row) {
+        if (child.IsNull(row)) of_child.Add(row, kNullKey);
+      }
+      BlameParents(nested, of_child, findings);
+    }
+    return nested;
+  }
+
+ private:
+  Column FindNulls(Column text) const {
+    if (options_.trim) {
+      Pieces trimmed;
+      for (size_t row = 0; row < text.size; ++row) {
+        const std::string_view value = Trim(text.Text(row));
+        const uint32_t begin = value.data() - text.Values<char>();
+        trimmed.Add(begin, begin + value.size(), text.IsNull(row));
+      }
+      text = trimmed.Of(text);
+    }
+    Findings none;
+    return KeepValid(text, text.type, none, [&](size_t row) {
+      const std::string_view value = text.Text(row);
+      return value == kNullText || std::ranges::contains(options_.null_markers, value) ? &kMissing
+                                                                                       : nullptr;
+    });
+  }
+
+  Column Unescape(const Column& text) const {
+    if (!syntax_.escape()) return text;
+    const csv::Dialect dialect = {.escape = syntax_.escape()};
+    Findings none;
+    return MapText(text, text.type, none, [&](size_t row, Buffer& out) {
+      out.EndAt(csv::Unescape(text.Text(row), false, dialect, out.Room(text.Length(row))));
+      return nullptr;
+    });
+  }
+
+  static Column DecodeBytes(const Column& text, Findings& findings) {
+    return MapText(text, FieldType::Of(Kind::kBinary), findings, [&](size_t row, Buffer& out) {
+      const std::string_view digits = text.Text(row);
+      char* const bytes = out.Room(digits.size());
+      const simdutf::result result = simdutf::base64_to_binary(digits.data(), digits.size(), bytes);
+      if (result.error == simdutf::SUCCESS) out.EndAt(bytes + result.count);
+      return result.error == simdutf::SUCCESS ? nullptr : &kNotBase64;
+    });
+  }
+
+  /// The first `separator` from `at` on that is not escaped, else `end`.
+  uint32_t Find(const Column& text, uint32_t at, uint32_t end, char separator) const {
+    const char* const bytes = text.Values<char>();
+    for (; at < end; at += 2) {
+      at += FindAny(bytes + at, end - at, separator, syntax_.escape().value_or(separator));
+      if (at == end || bytes[at] == separator) return at;
+    }
+    return end;
+  }
+
+  Column SplitStructs(const Column& text, size_t level, std::span<Pieces> members,
+                      Findings& findings) const {
+    const char separator = syntax_.Separator(level);
+    Column structs({}, text.size);
+    const auto split = [&](size_t row) {
+      const uint32_t end = text.ends[row];
+      uint32_t at = text.begins[row];
+      bool has_all = true;
+      for (Pieces& member : members) {
+        has_all &= at <= end;
+        const uint32_t next = Find(text, at, end, separator);
+        member.Add(std::min(at, end), next);
+        at = next + 1;
+      }
+      return has_all && at > end ? nullptr : &kOtherMembers;
+    };
+    RunKernel(text, structs, findings, split, [&](size_t) {
+      for (Pieces& member : members) member.AddNull();
+    });
+    return structs;
+  }
+
+  /// A list has one child, and a map two.
+  Column SplitCollections(const Column& text, size_t level, std::span<Pieces> children) const {
+    const bool is_map = children.size() == 2;
+    const char separator = syntax_.Separator(level);
+    const char after_key = is_map ? syntax_.Separator(level + 1) : separator;
+    Pieces collections;
+    for (size_t row = 0; row < text.size; ++row) {
+      const uint32_t first = children[0].size();
+      const uint32_t end = text.ends[row];
+      const bool has_items = !text.IsNull(row) && text.Length(row) > 0;
+      for (uint32_t at = text.begins[row]; has_items && at <= end;) {
+        const uint32_t next = Find(text, at, end, separator);
+        const uint32_t key_end = is_map ? Find(text, at, next, after_key) : next;
+        children[0].Add(at, key_end);
+        if (is_map) children[1].Add(std::min(key_end + 1, next), next, key_end == next);
+        at = next + 1;
+      }
+      collections.Add(first, children[0].size(), text.IsNull(row));
+    }
+    return collections.Of({});
+  }
+
+  const Syntax& syntax_;
+  const ReadOptions& options_;
+};
+
+/// From the first field that was asked for to the last.
+std::string RecordText(std::span<const Column> written, size_t row) {
+  const char* begin = nullptr;
+  const char* end = nullptr;
+  for (const Column& column : written) {
+    if (column.type.kind == Kind::kNull) continue;
+    if (begin == nullptr) begin = column.Text(row).data();
+    end = column.Text(row).data() + column.Length(row);
+  }
+  return {begin, end};
+}
+
+void DropRows(const std::map<uint32_t, MalformedRecord>& dropped, Batch& batch) {
+  std::vector<uint32_t> kept;
+  std::vector<uint64_t> lines;
+  for (uint32_t row = 0; row < batch.rows; ++row) {
+    if (dropped.contains(row)) continue;
+    kept.push_back(row);
+    lines.push_back(batch.Line(row));
+  }
+  for (const auto& [row, record] : dropped) batch.malformed.push_back(record);
+  std::ranges::sort(batch.malformed, {}, &MalformedRecord::line);
+  for (Column& column : batch.columns) column = column.Take(kept);
+  batch.rows = kept.size();
+  batch.lines = std::move(lines);
+}
+
+}  // namespace
+
+void DecodeFields(const Syntax& syntax, const ReadOptions& options, const Schema& schema,
+                  std::span<const FieldType> bound_for, Batch& batch) {
+  const Decoder decoder(syntax, options);
+  const std::vector<Column> written = batch.columns;
+  std::map<uint32_t, MalformedRecord> dropped;
+  for (size_t i = 0; i < written.size(); ++i) {
+    if (written[i].type.kind == Kind::kNull) continue;
+    Findings findings;
+    batch.columns[i] =
+        decoder.Decode(written[i], bound_for.empty() ? FieldType() : bound_for[i], 1, findings);
+    for (const auto& [row, problem] : findings.invalid) {
+      dropped.try_emplace(row, batch.Line(row), std::string(problem->reason),
+                          std::string(problem->hint), RecordText(written, row), schema[i].name);
+    }
+  }
+  if (!dropped.empty()) DropRows(dropped, batch);
+}
+
+}  // namespace wharf::hive

@@ -1,0 +1,113 @@
+#include "formats/hive_text/encoder.h"
+
+#include <simdutf.h>
+
+#include "base/byte_scan.h"
+#include "types/convert.h"
+#include "types/kernel.h"
+#include "types/render.h"
+
+namespace wharf::hive {
+namespace {
+
+constexpr std::string_view kUseEscapes = "pass --to-escape '\\', if the table is ESCAPED BY that";
+constexpr Problem kHoldsSeparator{"holds a separator or a line break of Hive text", kUseEscapes};
+constexpr Problem kSpellsNull{"is the text \\N, which Hive reads as NULL", kUseEscapes};
+constexpr Problem kLoneItem{
+    "has a list or struct whose only item is NULL or empty, which Hive text cannot tell from no "
+    "value or no items",
+    "write another format, such as ORC or Parquet"};
+
+FieldType Text() { return FieldType::Of(Kind::kString); }
+
+/// Whether the text of a flat value can hold what must be escaped.
+bool CanMislead(const Syntax& syntax, const FieldType& type) {
+  const auto is_harmless = [](char c) { return c < ' ' || std::string_view(",;|\\").contains(c); };
+  return type.kind == Kind::kString || type.kind == Kind::kJson ||
+         !is_harmless(syntax.Separator(0)) || !is_harmless(syntax.escape().value_or('\\'));
+}
+
+Column EncodeBytes(const Column& bytes) {
+  Findings none;
+  return MapText(bytes, Text(), none, [&](size_t row, Buffer& out) {
+    const std::string_view value = bytes.Text(row);
+    char* const digits = out.Room(simdutf::base64_length_from_binary(value.size()));
+    out.EndAt(digits + simdutf::binary_to_base64(value.data(), value.size(), digits));
+    return nullptr;
+  });
+}
+
+/// Escapes the texts at `level`, or without an escape objects to those that need it.
+Column Protect(const Syntax& syntax, const Column& text, size_t level, Findings& findings) {
+  const std::string_view separators = syntax.Enclosing(level);
+  const char escape = syntax.escape().value_or('\n');
+  const auto plain_length = [&](std::string_view value) {
+    const size_t length = FindAny(value.data(), value.size(), separators[0], '\n', '\r', escape);
+    return level == 1 ? length
+                      : std::min(length, value.substr(0, length).find_first_of(separators));
+  };
+  if (!syntax.escape()) {
+    return KeepValid(text, text.type, findings, [&](size_t row) {
+      const std::string_view value = text.Text(row);
+      if (value == kNullText) return &kSpellsNull;
+      return plain_length(value) < value.size() ? &kHoldsSeparator : nullptr;
+    });
+  }
+  return MapText(text, text.type, findings, [&](size_t row, Buffer& out) {
+    std::string_view rest = text.Text(row);
+    if (rest == kNullText && escape != '\\') out.Append(escape);
+    while (true) {
+      const size_t plain = plain_length(rest);
+      out.EndAt(CopyPadded(out.Room(plain), rest.data(), plain));
+      if (plain == rest.size()) return nullptr;
+      const char c = rest[plain];
+      out.Append(escape);
+      out.Append(c == '\n' ? 'n' : c == '\r' ? 'r' : c);
+      rest.remove_prefix(plain + 1);
+    }
+  });
+}
+
+Column Encode(const Syntax& syntax, const Column& column, size_t level, Findings& findings) {
+  const FieldType& type = column.type;
+  if (!type.IsNested()) {
+    const Column text = type.kind == Kind::kBinary ? EncodeBytes(column) : Render(column);
+    return CanMislead(syntax, type) ? Protect(syntax, text, level, findings) : text;
+  }
+  const bool is_struct = type.kind == Kind::kStruct;
+  const char separator = syntax.Separator(level);
+  const char between_children = type.kind == Kind::kMap ? syntax.Separator(level + 1) : separator;
+  std::vector<Column> children;
+  for (const Column& child : column.children) {
+    Findings of_child;
+    children.push_back(Encode(syntax, child, Syntax::LevelInside(type, level), of_child));
+    BlameParents(column, of_child, findings);
+  }
+  return MapText(column, Text(), findings, [&](size_t row, Buffer& out) -> const Problem* {
+    const size_t start = out.size();
+    const size_t begin = is_struct ? row : column.begins[row];
+    const size_t end = is_struct ? row + 1 : column.ends[row];
+    for (size_t item = begin; item < end; ++item) {
+      if (item > begin) out.Append(separator);
+      for (const Column& child : children) {
+        if (&child != children.data()) out.Append(between_children);
+        out.Append(child.IsNull(item) ? kNullText : child.Text(item));
+      }
+    }
+    const std::string_view written = out.view().substr(start);
+    const bool seems_empty = !is_struct && end > begin && written.empty();
+    return written == kNullText || seems_empty ? &kLoneItem : nullptr;
+  });
+}
+
+}  // namespace
+
+Column EncodeField(const Syntax& syntax, const Column& column, Findings& findings) {
+  return Encode(syntax, column, 1, findings);
+}
+
+bool NeedsCheck(const Syntax& syntax, const FieldType& type) {
+  return type.IsNested() || (!syntax.escape() && CanMislead(syntax, type));
+}
+
+}  // namespace wharf::hive
