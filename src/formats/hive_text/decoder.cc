@@ -69,11 +69,14 @@ class Decoder {
     nested.type = type;
     for (size_t i = 0; i < children.size(); ++i) {
       Findings of_child;
-      const Column& child = nested.children.emplace_back(Decode(
+      Column& child = nested.children.emplace_back(Decode(
           children[i].Of(text), type.children[i].type, Syntax::LevelInside(type, level), of_child));
       nested.type.children[i].type = child.type;
-      for (size_t row = 0; type.kind == Kind::kMap && i == 0 && row < child.size; ++row) {
-        if (child.IsNull(row)) of_child.Add(row, kNullKey);
+      if (type.kind == Kind::kMap && i == 0) {
+        for (size_t row = 0; row < child.size; ++row) {
+          if (child.IsNull(row)) of_child.Add(row, kNullKey);
+        }
+        child.nulls = nullptr;
       }
       BlameParents(nested, of_child, findings);
     }

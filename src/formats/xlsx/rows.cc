@@ -20,7 +20,7 @@ uint64_t ReadCount(std::string_view digits, const XmlCursor& xml) {
   digits = Trim(digits);
   uint32_t count = 0;
   const auto parsed = std::from_chars(digits.begin(), digits.end(), count);
-  if (!parsed || parsed.ptr != digits.end())
+  if (parsed.ec != std::errc() || parsed.ptr != digits.end())
     xml.Fail(Quoted(digits) + " stands where a count belongs");
   return count;
 }

@@ -130,7 +130,7 @@ void XmlCursor::AppendReference(Buffer& out) {
   const auto character = static_cast<char32_t>(number);
   char* const to = out.Room(4);
   const size_t length = simdutf::convert_utf32_to_utf8(&character, 1, to);
-  if (!parsed || parsed.ptr != name.end() || length == 0) Fail();
+  if (parsed.ec != std::errc() || parsed.ptr != name.end() || length == 0) Fail();
   out.EndAt(to + length);
 }
 
