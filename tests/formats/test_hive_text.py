@@ -42,7 +42,11 @@ def test_reading_options(wharf):
 
 
 NESTED = {
-    "list<integer>": (pa.list_(pa.int64()), [[1, None], [], None], ["1\2\\N", "", "\\N"]),
+    "list<integer>": (
+        pa.list_(pa.int64()),
+        [[1, None], [], [None], None],
+        ["1\2\\N", "", " ", "\\N"],
+    ),
     "list<list<string>>": (pa.list_(pa.list_(pa.string())), [[["a", ""], []]], ["a\3\2"]),
     "list<binary>": (pa.list_(pa.binary()), [[b"\0\1\xff", b"a"]], ["AAH/\2YQ=="]),
     "struct<a:integer,b:list<string>>": (

@@ -96,7 +96,14 @@ Column Encode(const Syntax& syntax, const Column& column, size_t level, Findings
     }
     const std::string_view written = out.view().substr(start);
     const bool seems_empty = !is_struct && end > begin && written.empty();
-    return written == kNullText || seems_empty ? &kLoneItem : nullptr;
+    if (written != kNullText) return seems_empty ? &kLoneItem : nullptr;
+    // Hive reads as NULL what it cannot parse, so where that is no text, NULL has a second
+    // spelling.
+    if (type.children[0].type.kind >= Kind::kString || syntax.Separator(0) == ' ')
+      return &kLoneItem;
+    out.Resize(start);
+    out.Append(' ');
+    return nullptr;
   });
 }
 

@@ -162,9 +162,12 @@ Column CellXml(const Column& column) {
     case Kind::kFloat:
       return cells([&](size_t row, std::string_view text, Buffer& out) {
         const double value = column.Values<double>()[row];
-        const bool fits = value == 0 || std::isnormal(value);
-        if (fits) AppendNumber(text, kPlain, out);
-        return fits;
+        if (value != 0 && !std::isnormal(value)) return false;
+        // A cell is a double, in which the short spelling of a large float32 is another integer.
+        const bool needs_all_digits = column.type.bits == 32 && std::abs(value) >= 1e7;
+        AppendNumber(needs_all_digits ? std::string_view(fmt::to_string(value)) : text, kPlain,
+                     out);
+        return true;
       });
     case Kind::kDate:
       return cells([&](size_t row, std::string_view, Buffer& out) {

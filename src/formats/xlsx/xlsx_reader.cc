@@ -65,6 +65,9 @@ class BatchBuilder {
       Column& column = batch_.columns.emplace_back(
           options_.wanted[i] ? layout_.schema[i].type : FieldType(), rows);
       if (!options_.wanted[i]) continue;
+      // A cell's text is then the JSON itself, not a string to be quoted.
+      if (!options_.bound_for.empty() && options_.bound_for[i].kind == Kind::kJson)
+        column.type.notation = Notation::kPlain;
       auto* const offsets = column.Allocate<uint32_t>(2 * rows);
       ranges[i] = {offsets, offsets + rows, column.CopyNulls()};
       std::fill_n(offsets, 2 * rows, 0);
