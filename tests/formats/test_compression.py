@@ -7,7 +7,6 @@ import random
 import struct
 import zipfile
 
-import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
@@ -15,6 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 import zstandard
 
+import duckdb
 from tests.sources.readback import through_parquet
 
 

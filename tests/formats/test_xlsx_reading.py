@@ -172,7 +172,8 @@ def test_a_late_cell_widens_its_column_and_errors_name_their_row(wharf):
 
 def test_xml_in_all_its_spellings(wharf):
     row = """<!-- <x:row><x:c><x:v>9</x:v></x:c></x:row> --><x:row spans='1:1' note="a>b">
-      <x:c t = 'inlineStr' ><x:is><x:r><x:rPr><x:b/></x:rPr><x:t>&#x41;&#66;<![CDATA[<x:row>]]></x:t>
+      <x:c t = 'inlineStr' ><x:is>
+      <x:r><x:rPr><x:b/></x:rPr><x:t>&#x41;&#66;<![CDATA[<x:row>]]></x:t>
       </x:r><x:rPh><x:t>hint</x:t></x:rPh><x:r><x:t>_xD834__xDD1E__xD834_</x:t></x:r></x:is></x:c>
       <x:c><x:v>0.10000000000000001</x:v></x:c><x:c t="d"><x:v>2024-01-31</x:v></x:c></x:row >"""
     sheet = f'<x:worksheet xmlns:x="{MAIN}"><x:sheetData>{row * 900}</x:sheetData></x:worksheet>'

@@ -62,8 +62,8 @@ Compression CompressionOfBytes(std::string_view start) {
 }
 
 void RefuseBomb(uint64_t packed, uint64_t unpacked, const std::string& file) {
-  // Only one short run of bytes, repeated without end, packs a thousandfold.
-  if (unpacked <= 256 * kMiB || unpacked / 1000 <= packed) return;
+  
+  if (unpacked <= 256 * kMiB || !PacksLikeBomb(packed, unpacked)) return;
   throw Error(Code::kLimit,
               "unpacks to over 256 MiB and over 1,000 times its size, which is the limit that "
               "stops compression bombs")

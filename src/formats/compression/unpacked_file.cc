@@ -5,6 +5,8 @@
 #include "base/file.h"
 #include "base/units.h"
 #include "formats/compression/streamed_input.h"
+#include "base/cancel.h"
+#include "types/mapped_scan.h"
 
 namespace wharf {
 namespace {
@@ -44,40 +46,21 @@ class StoredInput : public Input {
   uint64_t size_ = 0;
 };
 
+constexpr uint64_t kSuspectAfterBytes = 4 * kMiB;
+
+/// Unpacking alone is far quicker than reading rows, so it finds a bomb before they take any time.
+void ScoutForBomb(Decoder& decoder, const std::string& name) {
+  Buffer block(256 * kKiB);
+  uint64_t unpacked = 0;
+  while (const size_t count = decoder.Read({block.data(), block.capacity()})) {
+    ThrowIfStopRequested();
+    unpacked += count;
+    RefuseBomb(decoder.PackedBytes(), unpacked, name);
+    if (unpacked > kSuspectAfterBytes && !PacksLikeBomb(decoder.PackedBytes(), unpacked)) return;
+  }
+}
+
 using Share = std::shared_ptr<const std::atomic<double>>;
-
-class PackedSplit : public SourceSplit {
- public:
-  PackedSplit(std::unique_ptr<SourceSplit> split, double share)
-      : split_(std::move(split)), share_(share) {}
-
-  std::optional<Batch> NextBatch() override {
-    std::optional<Batch> batch = split_->NextBatch();
-    if (batch)
-      batch->source_bytes =
-          static_cast<uint64_t>(static_cast<double>(batch->source_bytes) * share_);
-    return batch;
-  }
-
- private:
-  std::unique_ptr<SourceSplit> split_;
-  double share_;
-};
-
-class PackedScan : public Scan {
- public:
-  PackedScan(std::unique_ptr<Scan> scan, Share share)
-      : scan_(std::move(scan)), share_(std::move(share)) {}
-
-  std::unique_ptr<SourceSplit> NextSplit() override {
-    std::unique_ptr<SourceSplit> split = scan_->NextSplit();
-    return split == nullptr ? nullptr : std::make_unique<PackedSplit>(std::move(split), *share_);
-  }
-
- private:
-  std::unique_ptr<Scan> scan_;
-  Share share_;
-};
 
 class PackedReader : public FileReader {
  public:
@@ -89,7 +72,9 @@ class PackedReader : public FileReader {
   std::vector<std::string> Notes() const override { return reader_->Notes(); }
   std::optional<uint64_t> RowCount() const override { return reader_->RowCount(); }
   std::unique_ptr<Scan> OpenScan(const ScanOptions& options) const override {
-    return std::make_unique<PackedScan>(reader_->OpenScan(options), share_);
+    return MapBatches(reader_->OpenScan(options), [share = share_](Batch& batch) {
+      batch.source_bytes = static_cast<uint64_t>(static_cast<double>(batch.source_bytes) * *share);
+    });
   }
 
  private:
@@ -100,8 +85,11 @@ class PackedReader : public FileReader {
 }  // namespace
 
 UnpackedFile::UnpackedFile(std::string name, OpenDecoder open) {
-  const auto watch = [name, share = share_](uint64_t packed, uint64_t unpacked) {
+  const auto scouted = std::make_shared<std::atomic<bool>>();
+  const auto watch = [name, open, scouted, share = share_](uint64_t packed, uint64_t unpacked) {
     RefuseBomb(packed, unpacked, name);
+    if (unpacked > kSuspectAfterBytes && PacksLikeBomb(packed, unpacked) && !scouted->exchange(true))
+      ScoutForBomb(*open(), name);
     if (unpacked > 0) *share = static_cast<double>(packed) / static_cast<double>(unpacked);
   };
   stream_ = {std::move(name),
