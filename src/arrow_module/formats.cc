@@ -13,5 +13,6 @@ const wharf::Format* WharfParquetFormat() {
 }
 const wharf::Format* WharfOrcFormat() { return &wharf::OrcFormat(); }
 const wharf::Format* WharfIpcFormat() { return &wharf::IpcFormat(); }
+const wharf::Format* WharfIpcStreamFormat() { return &wharf::IpcStreamFormat(); }
 }
 #pragma GCC visibility pop

@@ -1,21 +1,27 @@
 #include "formats/arrow/arrow_io.h"
 
 #include <arrow/buffer.h>
+#include <arrow/io/memory.h>
 #include <arrow/memory_pool.h>
 #include <arrow/result.h>
 
 #include <algorithm>
 
+#include "base/units.h"
+#include "formats/arrow/arrow_status.h"
+
 namespace wharf {
 namespace {
 
-/// Arrow's own threads cannot take an exception, so a failure crosses as a status.
+/// Up to this size a file is fetched in one piece.
+constexpr size_t kSmallFile = 256 * kKiB;
+
 template <typename Action>
 auto AsResult(Action action) -> arrow::Result<decltype(action())> {
   try {
     return action();
   } catch (const std::exception& error) {
-    return arrow::Status::IOError(error.what());
+    return arrow::Status::IOError(error.what()).WithDetail(std::make_shared<CarriedException>());
   }
 }
 
@@ -100,7 +106,10 @@ class ArrowStream : public arrow::io::OutputStream {
 }  // namespace
 
 std::shared_ptr<arrow::io::RandomAccessFile> AsArrowFile(std::shared_ptr<Input> input) {
-  return std::make_shared<ArrowFile>(std::move(input));
+  auto file = std::make_shared<ArrowFile>(std::move(input));
+  const int64_t size = Unwrap(file->GetSize());
+  if (std::cmp_greater(size, kSmallFile)) return file;
+  return std::make_shared<arrow::io::BufferReader>(Unwrap(file->ReadAt(0, size, false)));
 }
 
 std::shared_ptr<arrow::io::OutputStream> AsArrowStream(Output output) {

@@ -1,18 +1,21 @@
 #include "formats/arrow/from_arrow.h"
 
-#include <arrow/array/array_base.h>
-#include <arrow/array/data.h>
+#include <arrow/array/array_nested.h>
+#include <arrow/array/array_run_end.h>
+#include <arrow/compute/api_vector.h>
 #include <arrow/compute/cast.h>
 #include <arrow/extension_type.h>
-#include <arrow/type.h>
 #include <arrow/util/bit_util.h>
 #include <arrow/util/decimal.h>
 #include <arrow/util/float16.h>
-#include <simdutf.h>
 
 #include <algorithm>
 
 #include "formats/arrow/arrow_status.h"
+#include "formats/arrow/arrow_texts.h"
+#include "formats/column_builder.h"
+#include "formats/stored_values.h"
+#include "formats/varint.h"
 #include "types/calendar.h"
 #include "types/kernel.h"
 #include "types/render.h"
@@ -22,80 +25,7 @@ namespace {
 
 using arrow::ArrayData;
 using arrow::Type;
-
-int ScaleOf(arrow::TimeUnit::type unit) { return 3 * static_cast<int>(unit); }
-
-FieldType TypeAtDepth(const arrow::DataType& type, bool binary_as_string, int depth) {
-  const auto nested = [&](Kind kind, const arrow::FieldVector& members) {
-    if (depth == kMaxNesting) {
-      throw Error(Code::kLimit, "is nested deeper than the limit of {} levels", kMaxNesting);
-    }
-    FieldType result = FieldType::Of(kind);
-    for (const auto& member : members) {
-      result.children.push_back(
-          {member->name(), TypeAtDepth(*member->type(), binary_as_string, depth + 1)});
-    }
-    return result;
-  };
-  const Type::type id = type.id();
-  if (arrow::is_integer(id))
-    return FieldType::Integer(type.bit_width(), arrow::is_unsigned_integer(id));
-  if (arrow::is_floating(id)) return FieldType::Float(std::max(type.bit_width(), 32));
-  if (arrow::is_decimal(id)) {
-    const auto& decimal = static_cast<const arrow::DecimalType&>(type);
-    return FieldType::Decimal(decimal.precision(), decimal.scale());
-  }
-  switch (id) {
-    case Type::NA:
-      return {};
-    case Type::BOOL:
-      return FieldType::Of(Kind::kBoolean);
-    case Type::DURATION:
-      return FieldType::Integer();
-    case Type::DATE32:
-    case Type::DATE64:
-      return FieldType::Of(Kind::kDate);
-    case Type::TIME32:
-    case Type::TIME64:
-      return FieldType::Clock(Kind::kTime,
-                              ScaleOf(static_cast<const arrow::TimeType&>(type).unit()));
-    case Type::TIMESTAMP: {
-      const auto& timestamp = static_cast<const arrow::TimestampType&>(type);
-      return FieldType::Clock(timestamp.timezone().empty() ? Kind::kTimestamp : Kind::kInstant,
-                              ScaleOf(timestamp.unit()));
-    }
-    case Type::STRING:
-    case Type::LARGE_STRING:
-    case Type::STRING_VIEW:
-      return FieldType::Of(Kind::kString);
-    case Type::BINARY:
-    case Type::LARGE_BINARY:
-    case Type::BINARY_VIEW:
-    case Type::FIXED_SIZE_BINARY:
-      return FieldType::Of(binary_as_string ? Kind::kString : Kind::kBinary);
-    case Type::LIST:
-    case Type::LARGE_LIST:
-    case Type::LIST_VIEW:
-    case Type::LARGE_LIST_VIEW:
-    case Type::FIXED_SIZE_LIST:
-      return nested(Kind::kList, type.fields());
-    case Type::STRUCT:
-      return nested(Kind::kStruct, type.fields());
-    case Type::MAP:
-      return nested(Kind::kMap, type.field(0)->type()->fields());
-    case Type::DICTIONARY:
-      return TypeAtDepth(*static_cast<const arrow::DictionaryType&>(type).value_type(),
-                         binary_as_string, depth);
-    case Type::EXTENSION: {
-      const auto& extension = static_cast<const arrow::ExtensionType&>(type);
-      if (extension.extension_name() == "arrow.uuid") return FieldType::Of(Kind::kUuid);
-      if (extension.extension_name() == "arrow.json") return FieldType::Of(Kind::kJson);
-      return TypeAtDepth(*extension.storage_type(), binary_as_string, depth);
-    }
-    default:
-      throw Error(Code::kSchemaMismatch, "has the type {}, which cannot be read", type.ToString());
-  }
-}
+using SharedArray = std::shared_ptr<ArrayData>;
 
 /// Writes a byte of 0 or 1 for each bit, flipped if `invert`. May write 7 bytes past them.
 void ExpandBits(const uint8_t* bits, int64_t offset, size_t count, bool invert, uint8_t* out) {
@@ -128,220 +58,317 @@ void TakeValues(const ArrayData& array, Column& column) {
   }
 }
 
-template <typename From, int64_t kPerSecond>
-void SplitMoments(const ArrayData& array, Column& column) {
-  CopyValues<From, Moment>(array, column, [](int64_t value) {
-    const int64_t rest = value % kPerSecond;
-    return Moment{FloorDivide(value, kPerSecond),
-                  static_cast<int32_t>((rest < 0 ? rest + kPerSecond : rest) *
-                                       (kNanosPerSecond / kPerSecond))};
-  });
-}
-
-template <typename From>
-void TakeMoments(const ArrayData& array, Column& column) {
-  switch (column.type.scale) {
-    case 0:
-      return SplitMoments<From, 1>(array, column);
-    case 3:
-      return SplitMoments<From, 1'000>(array, column);
-    case 6:
-      return SplitMoments<From, 1'000'000>(array, column);
-    default:
-      return SplitMoments<From, 1'000'000'000>(array, column);
-  }
-}
-
-void TakeOffsets(const ArrayData& array, Column& column) {
-  static constexpr uint32_t kNoRows = 0;
-  column.begins = column.size == 0 ? &kNoRows : array.GetValues<uint32_t>(1);
-  column.ends = column.size == 0 ? &kNoRows : column.begins + 1;
-}
-
-bool IsUtf8(const Column& text) {
-  const uint32_t begin = text.begins[0];
-  const uint32_t end = text.begins[text.size];
-  const char* bytes = text.Values<char>();
-  if (simdutf::validate_ascii(bytes + begin, end - begin)) return true;
-  // Valid as a whole, the bytes could still be cut inside a character.
-  return simdutf::validate_utf8(bytes + begin, end - begin) &&
-         std::none_of(text.begins, text.begins + text.size,
-                      [&](uint32_t at) { return at < end && (bytes[at] & 0xC0) == 0x80; });
-}
-
+template <typename Offset>
 void TakeText(const ArrayData& array, Column& column) {
-  TakeOffsets(array, column);
-  const size_t size = column.begins[column.size];
-  if (size - column.begins[0] > kMaxFieldBytes) {
-    for (size_t row = 0; row < column.size; ++row) {
-      if (column.Length(row) > kMaxFieldBytes)
-        throw Error(Code::kLimit, "has a field longer than the limit of 256 MiB");
-    }
+  const auto* offsets = array.GetValues<Offset>(1);
+  const size_t first = offsets[0];
+  const size_t size = offsets[column.size] - first;
+  if (size > UINT32_MAX) throw Error(Code::kLimit, "one column of one batch grew past 4 GiB");
+  auto* begins = column.Allocate<uint32_t>(column.size + 1);
+  for (size_t row = 0, rows = column.size; row <= rows; ++row) begins[row] = offsets[row] - first;
+  column.begins = begins;
+  column.ends = begins + 1;
+  for (size_t row = 0; size > kMaxFieldBytes && row < column.size; ++row) {
+    if (column.Length(row) > kMaxFieldBytes) ThrowFieldTooLong();
   }
   const auto& bytes = array.buffers[2];
-  if (bytes != nullptr && static_cast<size_t>(bytes->capacity()) >= size + Buffer::kPadding) {
-    column.values = bytes->data();
+  if (bytes != nullptr &&
+      std::cmp_greater_equal(bytes->capacity(), first + size + Buffer::kPadding)) {
+    column.values = bytes->data() + first;
+    column.owned_bytes += size;
   } else {
     Buffer padded(size);
-    if (size > 0) padded.Append({bytes->data_as<char>(), size});
+    if (size > 0) padded.Append({bytes->data_as<char>() + first, size});
     column.values = column.Own(std::move(padded));
   }
-  if (column.type.kind == Kind::kString && !IsUtf8(column)) column.type.kind = Kind::kBinary;
+  DoubtUtf8(column);
 }
 
-Column BigDecimals(const ArrayData& array, const Column& marks) {
+/// For the layouts whose texts do not lie one after another. Nothing if `array` is not of texts.
+std::optional<Column> GatherTexts(const SharedArray& array, const FieldType& type) {
+  ColumnBuilder texts(type);
+  const bool is_text = ForEachText(array, [&](std::optional<std::string_view> text) {
+    if (text && text->size() > kMaxFieldBytes) ThrowFieldTooLong();
+    texts.nulls.Append(static_cast<char>(!text));
+    if (text) texts.values.Append(*text);
+    texts.EndRange(texts.values.size());
+  });
   Findings none;
-  const auto* values = array.GetValues<uint8_t>(1, array.offset * 32);
+  return is_text ? std::optional(texts.Finish(none)) : std::nullopt;
+}
+
+Column FromDecimals(const SharedArray& array, Column marks) {
+  const FieldType& type = marks.type;
+  const bool is_big = type.kind == Kind::kBigDecimal;
+  const auto layout = (is_big ? arrow::decimal256 : arrow::decimal128)(type.precision, type.scale);
+  const SharedArray usual = layout->id() == array->type->id()
+                                ? array
+                                : Unwrap(arrow::compute::Cast(array, layout)).array();
+  const auto* values = usual->GetValues<uint8_t>(1, usual->offset * layout->byte_width());
+  if (!is_big) {
+    // Arrow does not align them as the compiler may assume.
+    std::memcpy(marks.AllocateValues<Int128>(), values, marks.size * sizeof(Int128));
+    return marks;
+  }
+  Findings none;
   // Arrow may print an exponent; converting the column settles the spelling.
-  return MapText(marks, marks.type, none, [&](size_t row, Buffer& out) {
-    out.Append(arrow::Decimal256(values + 32 * row).ToString(marks.type.scale));
+  return MapText(marks, type, none, [&](size_t row, Buffer& out) {
+    out.Append(arrow::Decimal256(values + 32 * row).ToString(type.scale));
     return nullptr;
   });
 }
 
-Column FromExtension(const ArrayData& array, const FieldType& type) {
-  const auto storage = array.Copy();
-  storage->type = static_cast<const arrow::ExtensionType&>(*array.type).storage_type();
-  Column column = FromArrow(storage);
-  if (type.kind == Kind::kJson && column.type.kind == Kind::kString) return column.As(type);
-  if (type.kind != Kind::kUuid) return column;
+/// As ISO 8601 has them: P1M2DT3.500000000S.
+Column FromIntervals(const ArrayData& array, const Column& marks) {
+  const int width = array.type->byte_width();
   Findings none;
-  return MapText(column, type, none, [&](size_t row, Buffer& out) {
-    out.EndAt(WriteUuid(out.Room(kUuidLength), column.Text(row).data()));
+  return MapText(marks, marks.type, none, [&](size_t row, Buffer& out) {
+    const char* value = array.GetValues<char>(1, (array.offset + row) * width);
+    const bool has_months = array.type->id() != Type::INTERVAL_DAY_TIME;
+    if (has_months) out.Append(fmt::format("P{}M", ReadRaw<int32_t>(value)));
+    if (array.type->id() == Type::INTERVAL_MONTHS) return nullptr;
+    const int64_t nanos =
+        has_months ? ReadRaw<int64_t>(value + 8) : ReadRaw<int32_t>(value + 4) * int64_t{1'000'000};
+    out.Append(fmt::format("{}{}DT{}{}.{:09}S", has_months ? "" : "P",
+                           ReadRaw<int32_t>(value + (has_months ? 4 : 0)), nanos < 0 ? "-" : "",
+                           std::abs(nanos / kNanosPerSecond), std::abs(nanos % kNanosPerSecond)));
     return nullptr;
   });
 }
 
-/// The one of several layouts for the same values that is read here. Null if `type` is it.
-std::shared_ptr<arrow::DataType> UsualLayout(const arrow::DataType& type,
-                                             const FieldType& field_type) {
-  switch (type.id()) {
-    case Type::DICTIONARY:
-      return static_cast<const arrow::DictionaryType&>(type).value_type();
-    case Type::LARGE_STRING:
-    case Type::STRING_VIEW:
-      return arrow::utf8();
-    case Type::LARGE_BINARY:
-    case Type::BINARY_VIEW:
-    case Type::FIXED_SIZE_BINARY:
-      return arrow::binary();
-    case Type::LARGE_LIST:
-    case Type::LIST_VIEW:
-    case Type::LARGE_LIST_VIEW:
-    case Type::FIXED_SIZE_LIST:
-      return arrow::list(type.field(0));
-    case Type::DATE64:
-      return arrow::date32();
-    default:
-      break;
-  }
-  if (!arrow::is_decimal(type.id())) return nullptr;
-  const auto usual = field_type.kind == Kind::kDecimal ? arrow::decimal128 : arrow::decimal256;
-  auto layout = usual(field_type.precision, field_type.scale);
-  return layout->id() == type.id() ? nullptr : layout;
-}
+/// Converts one array. Only what its rows refer to is looked at, so a slice costs what it holds.
+class Importer {
+ public:
+  Importer(const SharedArray& array, bool binary_as_string, Findings& findings)
+      : array_(array),
+        binary_as_string_(binary_as_string),
+        findings_(findings),
+        column_(FromArrowType(*array->type, binary_as_string), array->length) {}
 
-void TakeChildren(const ArrayData& parent, Column& column) {
-  for (size_t i = 0; i < parent.child_data.size(); ++i) {
-    const auto& child = parent.child_data[i];
-    const bool aligned = parent.type->id() == Type::STRUCT;
-    column.children.push_back(
-        FromArrow(aligned ? child->Slice(parent.offset, parent.length) : child));
-    column.type.children[i].type = column.children.back().type;
+  Column Import() && {
+    if (column_.type.kind == Kind::kNull || column_.size == 0)
+      return Column::AllNull(column_.type, column_.size);
+    switch (array_->type->id()) {
+      case Type::EXTENSION:
+        return FromExtension();
+      case Type::RUN_END_ENCODED:
+        return FromRuns();
+      case Type::SPARSE_UNION:
+        return FromUnion(arrow::SparseUnionArray(array_));
+      case Type::DENSE_UNION:
+        return FromUnion(arrow::DenseUnionArray(array_));
+      case Type::DICTIONARY:
+      case Type::STRING_VIEW:
+      case Type::BINARY_VIEW:
+      case Type::FIXED_SIZE_BINARY:
+        if (auto texts = GatherTexts(array_, column_.type)) return *std::move(texts);
+        return FromDictionary();
+      default:
+        break;
+    }
+    column_.owners.push_back(array_);
+    column_.owned_bytes = column_.size * std::max(array_->type->byte_width(), 0);
+    if (array_->GetNullCount() > 0) {
+      auto* nulls = column_.Allocate<uint8_t>(column_.size);
+      ExpandBits(array_->buffers[0]->data(), array_->offset, column_.size, true, nulls);
+      column_.nulls = nulls;
+    }
+    if (arrow::is_decimal(array_->type->id())) return FromDecimals(array_, std::move(column_));
+    if (arrow::is_interval(array_->type->id())) return FromIntervals(*array_, column_);
+    column_.type.IsNested() ? TakeNested() : TakeScalars(*array_, column_);
+    return std::move(column_);
   }
-}
+
+ private:
+  Column Other(const SharedArray& array, Findings& findings) const {
+    return FromArrow(array, binary_as_string_, findings);
+  }
+
+  Column FromExtension() const {
+    const auto storage = array_->Copy();
+    storage->type = static_cast<const arrow::ExtensionType&>(*array_->type).storage_type();
+    const FieldType& type = column_.type;
+    if (type.kind != Kind::kUuid) return Other(storage, findings_);
+    const Column bytes = Other(storage, findings_);
+    return MapText(bytes, type, findings_, [&](size_t row, Buffer& out) {
+      out.EndAt(WriteUuid(out.Room(kUuidLength), bytes.Text(row).data()));
+      return nullptr;
+    });
+  }
+
+  Column FromDictionary() const {
+    const arrow::DictionaryArray encoded(array_);
+    return Other(Unwrap(arrow::compute::Take(*encoded.dictionary(), *encoded.indices()))->data(),
+                 findings_);
+  }
+
+  Column FromRuns() const {
+    const arrow::RunEndEncodedArray runs(array_);
+    Findings of_runs;
+    const Column ends =
+        Other(Unwrap(runs.LogicalRunEnds(arrow::system_memory_pool()))->data(), of_runs);
+    const Column values = Other(runs.LogicalValues()->data(), of_runs);
+    std::vector<uint32_t> rows;
+    for (uint32_t run = 0; run < ends.size; ++run) rows.resize(ends.Values<int64_t>()[run], run);
+    for (const auto& [run, problem] : of_runs.invalid) {
+      for (const uint32_t& row : std::ranges::equal_range(rows, run))
+        findings_.Add(&row - rows.data(), *problem);
+    }
+    return values.Take(rows);
+  }
+
+  template <typename Union>
+  Column FromUnion(const Union& array) {
+    const auto position = [&](int64_t row) -> int64_t {
+      if constexpr (std::is_same_v<Union, arrow::DenseUnionArray>) return array.value_offset(row);
+      return array.offset() + row;
+    };
+    // The positions of one branch never go down.
+    std::vector<std::pair<int64_t, int64_t>> ranges(array.num_fields());
+    for (int64_t row = 0; row < array.length(); ++row) {
+      auto& [begin, end] = ranges[array.child_id(row)];
+      if (end == 0) begin = position(row);
+      end = position(row) + 1;
+    }
+    std::vector<Column> branches;
+    std::vector<JsonValues> texts;
+    for (size_t i = 0; i < ranges.size(); ++i) {
+      const SharedArray& child = array_->child_data[i];
+      Findings found;
+      branches.push_back(
+          Other(child->Slice(ranges[i].first, ranges[i].second - ranges[i].first), found));
+      texts.emplace_back(branches[i], FromArrowType(*child->type, binary_as_string_), found);
+    }
+    return MapText(column_, column_.type, findings_, [&](int64_t row, Buffer& out) {
+      const int branch = array.child_id(row);
+      const size_t index = position(row) - ranges[branch].first;
+      const Problem* problem = texts[branch].Append(index, out);
+      return problem == nullptr && branches[branch].IsNull(index) ? &kMissing : problem;
+    });
+  }
+
+  void TakeMembers(const ArrayData& parent, int64_t first, int64_t count) {
+    for (const SharedArray& member : parent.child_data) {
+      Findings found;
+      Column child = Other(member->Slice(first, count), found);
+      Adopt(column_, std::move(child), found, findings_);
+    }
+  }
+
+  template <typename Lists>
+  void TakeLists() {
+    const Lists lists(array_);
+    int64_t first = INT64_MAX;
+    int64_t last = 0;
+    const auto length = [&](size_t row) -> int64_t {
+      return column_.IsNull(row) ? 0 : lists.value_length(row);
+    };
+    for (size_t row = 0; row < column_.size; ++row) {
+      if (length(row) == 0) continue;
+      if (std::cmp_greater(length(row), kMaxElements)) ThrowFieldTooLong();
+      first = std::min<int64_t>(first, lists.value_offset(row));
+      last = std::max<int64_t>(last, lists.value_offset(row) + length(row));
+    }
+    first = std::min(first, last);
+    if (std::cmp_greater(last - first, 4 * kMaxElements))
+      throw Error(Code::kLimit, "the lists of one batch have too many elements");
+    auto* begins = column_.Allocate<uint32_t>(column_.size);
+    auto* ends = column_.Allocate<uint32_t>(column_.size);
+    for (size_t row = 0; row < column_.size; ++row) {
+      begins[row] = length(row) == 0 ? 0 : lists.value_offset(row) - first;
+      ends[row] = begins[row] + length(row);
+    }
+    column_.begins = begins;
+    column_.ends = ends;
+    if (column_.type.kind == Kind::kList) return TakeMembers(*array_, first, last - first);
+    const ArrayData& entries = *array_->child_data[0];
+    TakeMembers(entries, entries.offset + first, last - first);
+  }
+
+  void TakeNested() {
+    switch (array_->type->id()) {
+      case Type::STRUCT:
+        return TakeMembers(*array_, array_->offset, array_->length);
+      case Type::LIST:
+        return TakeLists<arrow::ListArray>();
+      case Type::LARGE_LIST:
+        return TakeLists<arrow::LargeListArray>();
+      case Type::LIST_VIEW:
+        return TakeLists<arrow::ListViewArray>();
+      case Type::LARGE_LIST_VIEW:
+        return TakeLists<arrow::LargeListViewArray>();
+      case Type::FIXED_SIZE_LIST:
+        return TakeLists<arrow::FixedSizeListArray>();
+      default:
+        return TakeLists<arrow::MapArray>();
+    }
+  }
+
+  void TakeScalars(const ArrayData& data, Column& column) const {
+    switch (data.type->id()) {
+      case Type::BOOL:
+        return ExpandBits(data.GetValues<uint8_t>(1, 0), data.offset, column.size, false,
+                          column.AllocateValues<uint8_t>());
+      case Type::INT8:
+        return TakeValues<int8_t, int64_t>(data, column);
+      case Type::INT16:
+        return TakeValues<int16_t, int64_t>(data, column);
+      case Type::INT32:
+      case Type::TIME32:
+        TakeValues<int32_t, int64_t>(data, column);
+        break;
+      case Type::INT64:
+      case Type::TIME64:
+      case Type::TIMESTAMP:
+        TakeValues<int64_t, int64_t>(data, column);
+        break;
+      case Type::DURATION:
+        return TakeValues<int64_t, Int128>(data, column);
+      case Type::UINT8:
+        return TakeValues<uint8_t, int64_t>(data, column);
+      case Type::UINT16:
+        return TakeValues<uint16_t, int64_t>(data, column);
+      case Type::UINT32:
+        return TakeValues<uint32_t, int64_t>(data, column);
+      case Type::UINT64:
+        return TakeValues<uint64_t, Int128>(data, column);
+      case Type::HALF_FLOAT:
+        return CopyValues<uint16_t, double>(data, column, [](uint16_t bits) {
+          return arrow::util::Float16::FromBits(bits).ToDouble();
+        });
+      case Type::FLOAT:
+        return TakeValues<float, double>(data, column);
+      case Type::DOUBLE:
+        return TakeValues<double, double>(data, column);
+      case Type::DATE32:
+        return TakeValues<int32_t, int32_t>(data, column);
+      case Type::DATE64:
+        column = MapValues<int32_t>(column, column.type, findings_, [&](size_t row, int32_t& day) {
+          constexpr int64_t kMillisPerDay = 1000 * kSecondsPerDay;
+          const int64_t millis = data.GetValues<int64_t>(1)[row];
+          day = std::clamp<int64_t>(millis / kMillisPerDay, INT32_MIN, INT32_MAX);
+          return millis % kMillisPerDay == 0 ? nullptr : &kHasTimeOfDay;
+        });
+        return;
+      case Type::LARGE_STRING:
+      case Type::LARGE_BINARY:
+        return TakeText<int64_t>(data, column);
+      default:
+        return TakeText<int32_t>(data, column);
+    }
+    if (column.type.IsClock()) column = FromTicks(std::move(column));
+  }
+
+  const SharedArray& array_;
+  bool binary_as_string_;
+  Findings& findings_;
+  Column column_;
+};
 
 }  // namespace
 
-FieldType FromArrowType(const arrow::DataType& type, bool binary_as_string) {
-  return TypeAtDepth(type, binary_as_string, 0);
-}
-
-Column FromArrow(const std::shared_ptr<ArrayData>& array) {
-  const ArrayData& data = *array;
-  Column column(FromArrowType(*data.type, false), data.length);
-  if (column.type.kind == Kind::kNull) return Column::AllNull(column.type, column.size);
-  if (data.type->id() == Type::EXTENSION) return FromExtension(data, column.type);
-  if (const auto layout = UsualLayout(*data.type, column.type)) {
-    return FromArrow(Unwrap(arrow::compute::Cast(arrow::Datum(array), layout)).array());
-  }
-
-  column.owners.push_back(array);
-  for (const auto& buffer : data.buffers)
-    column.owned_bytes += buffer == nullptr ? 0 : buffer->size();
-  if (data.GetNullCount() > 0) {
-    auto* nulls = column.Allocate<uint8_t>(column.size);
-    ExpandBits(data.buffers[0]->data(), data.offset, column.size, true, nulls);
-    column.nulls = nulls;
-  }
-  switch (data.type->id()) {
-    case Type::BOOL:
-      ExpandBits(data.GetValues<uint8_t>(1, 0), data.offset, column.size, false,
-                 column.AllocateValues<uint8_t>());
-      break;
-    case Type::INT8:
-      TakeValues<int8_t, int64_t>(data, column);
-      break;
-    case Type::INT16:
-      TakeValues<int16_t, int64_t>(data, column);
-      break;
-    case Type::INT32:
-      TakeValues<int32_t, int64_t>(data, column);
-      break;
-    case Type::INT64:
-    case Type::DURATION:
-      TakeValues<int64_t, int64_t>(data, column);
-      break;
-    case Type::UINT8:
-      TakeValues<uint8_t, int64_t>(data, column);
-      break;
-    case Type::UINT16:
-      TakeValues<uint16_t, int64_t>(data, column);
-      break;
-    case Type::UINT32:
-      TakeValues<uint32_t, int64_t>(data, column);
-      break;
-    case Type::UINT64:
-      TakeValues<uint64_t, Int128>(data, column);
-      break;
-    case Type::HALF_FLOAT:
-      CopyValues<uint16_t, double>(data, column, [](uint16_t bits) {
-        return arrow::util::Float16::FromBits(bits).ToDouble();
-      });
-      break;
-    case Type::FLOAT:
-      TakeValues<float, double>(data, column);
-      break;
-    case Type::DOUBLE:
-      TakeValues<double, double>(data, column);
-      break;
-    case Type::DECIMAL128:
-      TakeValues<Int128, Int128>(data, column);
-      break;
-    case Type::DECIMAL256:
-      return BigDecimals(data, column);
-    case Type::DATE32:
-      TakeValues<int32_t, int32_t>(data, column);
-      break;
-    case Type::TIME32:
-      TakeMoments<int32_t>(data, column);
-      break;
-    case Type::TIME64:
-    case Type::TIMESTAMP:
-      TakeMoments<int64_t>(data, column);
-      break;
-    case Type::STRUCT:
-      TakeChildren(data, column);
-      break;
-    case Type::LIST:
-    case Type::MAP:
-      TakeOffsets(data, column);
-      TakeChildren(data.type->id() == Type::MAP ? *data.child_data[0] : data, column);
-      break;
-    default:
-      TakeText(data, column);
-  }
-  return column;
+Column FromArrow(const SharedArray& array, bool binary_as_string, Findings& findings) {
+  return Importer(array, binary_as_string, findings).Import();
 }
 
 }  // namespace wharf

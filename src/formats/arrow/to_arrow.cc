@@ -10,19 +10,14 @@
 #include <algorithm>
 
 #include "formats/arrow/arrow_status.h"
-#include "types/calendar.h"
-#include "types/convert.h"
-#include "types/digits.h"
+#include "formats/stored_values.h"
+#include "formats/varint.h"
 #include "types/render.h"
 
 namespace wharf {
 namespace {
 
 constexpr int kMaxArrowDigits = 76;
-
-constexpr Problem kBeyondNanoseconds{
-    "is outside the years 1678 to 2261, which are all that a nanosecond timestamp holds",
-    "keep microseconds only, with --type COLUMN=timestamp"};
 
 /// Lends a `Buffer` to Arrow.
 class LentBuffer : public arrow::Buffer {
@@ -39,15 +34,9 @@ std::shared_ptr<arrow::Buffer> Lend(Buffer bytes) {
   return std::make_shared<LentBuffer>(std::move(bytes));
 }
 
-/// A bit for each byte of 0 or 1, flipped if `invert`. May read 7 bytes past them.
 std::shared_ptr<arrow::Buffer> PackBits(const uint8_t* flags, size_t count, bool invert) {
   Buffer bits((count + 7) / 8);
-  for (size_t i = 0; i < count; i += 8) {
-    uint64_t eight = 0;
-    std::memcpy(&eight, flags + i, sizeof eight);
-    const uint64_t packed = (eight & 0x0101010101010101) * 0x0102040810204080 >> 56;
-    bits.data()[i / 8] = static_cast<char>(invert ? ~packed : packed);
-  }
+  AppendBits(flags, count, invert, bits);
   return Lend(std::move(bits));
 }
 
@@ -64,16 +53,6 @@ std::shared_ptr<arrow::Buffer> Narrow(const Column& column) {
   return Fill<To>(column.size, [from = column.Values<From>()](size_t row) { return from[row]; });
 }
 
-template <typename To>
-std::shared_ptr<arrow::Buffer> JoinMoments(const Column& column) {
-  const auto per_second = static_cast<uint64_t>(PowerOfTen(column.type.scale));
-  const auto nanos_per_unit = static_cast<uint32_t>(kNanosPerSecond / per_second);
-  return Fill<To>(column.size, [&, moments = column.Values<Moment>()](size_t row) {
-    return moments[row].seconds * per_second +
-           static_cast<uint32_t>(moments[row].nanos) / nanos_per_unit;
-  });
-}
-
 /// Arrow's offsets: adjacent ranges, empty for each NULL.
 std::shared_ptr<arrow::Buffer> Offsets(const Column& column) {
   size_t end = 0;
@@ -87,10 +66,7 @@ std::shared_ptr<arrow::Buffer> Offsets(const Column& column) {
 
 std::shared_ptr<arrow::Buffer> AdjacentText(const Column& column, size_t size) {
   Buffer bytes(size);
-  char* out = bytes.data();
-  for (size_t row = 0; row < column.size; ++row) {
-    if (!column.IsNull(row)) out = CopyPadded(out, column.Text(row).data(), column.Length(row));
-  }
+  AppendAdjacent(column, bytes);
   return Lend(std::move(bytes));
 }
 
@@ -121,8 +97,9 @@ std::shared_ptr<arrow::Buffer> FixedWidthValues(const Column& column) {
     case Kind::kDate:
       return Narrow<int32_t, int32_t>(column);
     default:
-      return type.kind == Kind::kTime && type.scale == 3 ? JoinMoments<int32_t>(column)
-                                                         : JoinMoments<int64_t>(column);
+      const Column ticks = ToTicks(column, type.scale);
+      return type.kind == Kind::kTime && type.scale == 3 ? Narrow<int64_t, int32_t>(ticks)
+                                                         : Narrow<int64_t, int64_t>(ticks);
   }
 }
 
@@ -132,32 +109,22 @@ std::shared_ptr<arrow::DataType> IntegerType(const FieldType& type) {
                             [](const auto& candidate) { return candidate->bit_width(); });
 }
 
-}  // namespace
-
-FieldType ArrowStorableType(const FieldType& type) {
-  if (type.IsClock()) return FieldType::Clock(type.kind, std::max(3, (type.scale + 2) / 3 * 3));
+/// The nearest field type that Arrow and Parquet hold exactly.
+FieldType StorableType(const FieldType& type) {
+  if (type.IsClock()) return TickType(type);
+  if (type.kind == Kind::kStruct && type.children.empty()) return FieldType::Of(Kind::kJson);
   if (type.kind == Kind::kBigDecimal) {
     // Few programs read more than 38 digits exactly, so those are written only where declared.
     const int most = type.free_scale ? kMaxDecimalDigits : kMaxArrowDigits;
-    const bool fits = type.precision > 0 && type.precision <= most && type.scale >= 0;
+    const bool fits = type.precision > 0 && type.precision <= most && type.scale >= 0 &&
+                      type.scale <= type.precision && !type.holds_nan;
     return fits ? FieldType::Decimal(type.precision, type.scale) : FieldType::Of(Kind::kString);
   }
   FieldType storable = type;
-  for (Field& child : storable.children) child.type = ArrowStorableType(child.type);
+  for (Field& child : storable.children) child.type = StorableType(child.type);
+  if (type.kind == Kind::kMap && type.children[0].type.kind == Kind::kNull)
+    storable.children[0].type = FieldType::Of(Kind::kString);
   return storable;
-}
-
-void CheckArrowRange(const Column& column, Findings& findings) {
-  for (const Column& child : column.children) {
-    Findings of_child;
-    CheckArrowRange(child, of_child);
-    BlameParents(column, of_child, findings);
-  }
-  if (!column.type.IsClock() || column.type.scale != 9) return;
-  CheckEach(column, findings, [moments = column.Values<Moment>()](size_t row) {
-    const Int128 nanos = Int128{moments[row].seconds} * kNanosPerSecond + moments[row].nanos;
-    return nanos >= INT64_MIN && nanos <= INT64_MAX ? nullptr : &kBeyondNanoseconds;
-  });
 }
 
 std::shared_ptr<arrow::DataType> ToArrowType(const FieldType& type) {
@@ -201,6 +168,37 @@ std::shared_ptr<arrow::DataType> ToArrowType(const FieldType& type) {
     default:
       return arrow::utf8();
   }
+}
+
+}  // namespace
+
+TargetColumn ArrowColumnFor(const Field& field) {
+  const FieldType type = StorableType(field.type);
+  return {.name = field.name,
+          .type = type,
+          .native_type = type.Name(),
+          .nullable = field.nullable,
+          .check = CheckTicksAndKeys};
+}
+
+std::shared_ptr<arrow::Schema> ToArrowSchema(std::span<const TargetColumn> columns) {
+  arrow::FieldVector fields;
+  for (const TargetColumn& column : columns) {
+    fields.push_back(arrow::field(column.name, ToArrowType(column.type),
+                                  column.nullable || column.type.kind == Kind::kNull));
+  }
+  return arrow::schema(std::move(fields));
+}
+
+void AppendBits(const uint8_t* flags, size_t count, bool invert, Buffer& out) {
+  char* bits = out.Room((count + 7) / 8);
+  for (size_t i = 0; i < count; i += 8) {
+    const uint64_t eight = ReadRaw<uint64_t>(reinterpret_cast<const char*>(flags + i));
+    const uint64_t packed = (eight & 0x0101010101010101) * 0x0102040810204080 >> 56;
+    *bits++ = static_cast<char>(invert ? ~packed : packed);
+  }
+  if (count % 8 != 0) bits[-1] = static_cast<char>(bits[-1] & ((1 << count % 8) - 1));
+  out.EndAt(bits);
 }
 
 std::shared_ptr<arrow::ArrayData> ToArrow(const Column& column,

@@ -13,6 +13,7 @@
 #include "formats/arrow/arrow_io.h"
 #include "formats/arrow/arrow_status.h"
 #include "formats/arrow/from_arrow.h"
+#include "formats/column_builder.h"
 #include "formats/parquet/int96.h"
 #include "formats/parquet/parquet_format.h"
 #include "types/names.h"
@@ -22,18 +23,31 @@ namespace {
 
 /// Runs `action`, and puts any failure of it down to the file.
 template <typename Action>
-auto Reading(const Place& place, Action action) {
-  const auto damaged = [&](const std::string& detail) {
-    return Error(Code::kInvalidData, "is damaged, cut off or not Parquet: {}", detail).At(place);
-  };
-  try {
-    return action();
-  } catch (const parquet::ParquetException& error) {
-    throw damaged(error.what());
-  } catch (const Error& error) {
-    if (error.code() == Code::kInvalidData) throw damaged(error.cause());
-    throw Error(error).At(place);
-  }
+auto ReadingParquet(const std::string& name, Action action) {
+  return Reading("Parquet", {name}, [&] {
+    try {
+      return action();
+    } catch (const parquet::ParquetStatusException& error) {
+      Check(error.status());
+      throw;
+    }
+  });
+}
+
+parquet::ArrowReaderProperties ArrowProperties(arrow::TimeUnit::type int96_unit) {
+  parquet::ArrowReaderProperties properties;
+  properties.set_pre_buffer(false);
+  properties.set_coerce_int96_timestamp_unit(int96_unit);
+  properties.set_arrow_extensions_enabled(true);
+  return properties;
+}
+
+parquet::arrow::SchemaManifest Manifest(const parquet::FileMetaData& metadata,
+                                        arrow::TimeUnit::type int96_unit) {
+  parquet::arrow::SchemaManifest manifest;
+  Check(parquet::arrow::SchemaManifest::Make(metadata.schema(), metadata.key_value_metadata(),
+                                             ArrowProperties(int96_unit), &manifest));
+  return manifest;
 }
 
 /// The columns of the file that make up one field of its schema.
@@ -59,13 +73,9 @@ struct OpenFile {
     properties.enable_buffered_stream();
     properties.set_buffer_size(16 * kKiB);
     properties.set_page_checksum_verification(true);
-    parquet::ArrowReaderProperties arrow_properties;
-    arrow_properties.set_pre_buffer(false);
-    arrow_properties.set_coerce_int96_timestamp_unit(int96_unit);
-    arrow_properties.set_arrow_extensions_enabled(true);
     return Unwrap(parquet::arrow::FileReader::Make(
         arrow::system_memory_pool(), parquet::ParquetFileReader::Open(bytes, properties, metadata),
-        arrow_properties));
+        ArrowProperties(int96_unit)));
   }
 };
 
@@ -115,6 +125,7 @@ struct Pass {
   OpenFile file;
   const Schema& schema;
   const std::vector<Leaves>& leaves;
+  bool binary_as_string;
   ScanOptions options;
 };
 
@@ -128,7 +139,7 @@ class RowGroupSplit : public SourceSplit {
 
   std::optional<Batch> NextBatch() override {
     if (rows_left_ == 0) return std::nullopt;
-    return Reading({pass_->file.name}, [&] { return ReadBatch(); });
+    return ReadingParquet(pass_->file.name, [&] { return ReadBatch(); });
   }
 
  private:
@@ -161,7 +172,7 @@ class RowGroupSplit : public SourceSplit {
   std::shared_ptr<arrow::RecordBatch> Next(const Stream& stream) const {
     auto batch = Unwrap(stream.batches->Next());
     if (batch == nullptr || batch->num_rows() > rows_left_) {
-      throw Error(Code::kInvalidData, "a row group does not have the rows that it claims");
+      throw Damage("a row group does not have the rows that it claims");
     }
     Check(batch->Validate());
     return batch;
@@ -175,14 +186,17 @@ class RowGroupSplit : public SourceSplit {
                    .source = pass_->file.name,
                    .is_text = false,
                    .first_line = next_row_};
+    std::vector<Findings> findings(pass_->schema.size());
     int coarse_index = 0;
     int fine_index = 0;
     for (size_t i = 0; i < pass_->schema.size(); ++i) {
       Column& column = batch.columns.emplace_back(FieldType(), batch.rows);
       if (!pass_->options.wanted[i]) continue;
-      column = FromArrow(coarse->column_data(coarse_index++));
-      if (pass_->leaves[i].has_int96)
-        column = JoinInt96(column, FromArrow(fine->column_data(fine_index++)));
+      const auto next = [&](const arrow::RecordBatch& from, int& index) {
+        return FromArrow(from.column_data(index++), pass_->binary_as_string, findings[i]);
+      };
+      column = next(*coarse, coarse_index);
+      if (pass_->leaves[i].has_int96) column = JoinInt96(column, next(*fine, fine_index));
     }
     const double share =
         static_cast<double>(batch.rows) /
@@ -191,6 +205,7 @@ class RowGroupSplit : public SourceSplit {
         static_cast<uint64_t>(share * static_cast<double>(Unwrap(pass_->file.bytes->GetSize())));
     next_row_ += batch.rows;
     rows_left_ -= coarse->num_rows();
+    SetAsideRows(findings, pass_->schema, batch);
     return batch;
   }
 
@@ -222,20 +237,20 @@ class ParquetScan : public Scan {
 
 class ParquetReader : public FileReader {
  public:
-  ParquetReader(InputFile input, const ReadOptions& options) : input_(std::move(input)) {
+  ParquetReader(InputFile input, const ReadOptions& options)
+      : input_(std::move(input)), binary_as_string_(options.binary_as_string) {
     const OpenFile file(input_);
-    const parquet::SchemaDescriptor& columns = *file.metadata->schema();
-    const auto coarse = file.NewReader(arrow::TimeUnit::MILLI);
-    const auto fine = file.NewReader(arrow::TimeUnit::NANO);
-    for (size_t i = 0; i < coarse->manifest().schema_fields.size(); ++i) {
-      const parquet::arrow::SchemaField& top = coarse->manifest().schema_fields[i];
-      const auto type_in = [&](const parquet::arrow::FileReader& reader) {
-        return FromArrowType(*reader.manifest().schema_fields[i].field->type(),
-                             options.binary_as_string);
-      };
-      schema_.push_back(
-          {top.field->name(), Int96Type(type_in(*coarse), type_in(*fine)), top.field->nullable()});
-      CollectLeaves(top, columns, leaves_.emplace_back());
+    const auto coarse = Manifest(*file.metadata, arrow::TimeUnit::MILLI);
+    std::optional<parquet::arrow::SchemaManifest> fine;
+    for (const parquet::arrow::SchemaField& top : coarse.schema_fields) {
+      CollectLeaves(top, *file.metadata->schema(), leaves_.emplace_back());
+      FieldType type = FromArrowType(*top.field->type(), binary_as_string_);
+      if (leaves_.back().has_int96) {
+        if (!fine) fine = Manifest(*file.metadata, arrow::TimeUnit::NANO);
+        const arrow::Field& in_nanos = *fine->schema_fields[schema_.size()].field;
+        type = Int96Type(type, FromArrowType(*in_nanos.type(), binary_as_string_));
+      }
+      schema_.push_back({top.field->name(), std::move(type), top.field->nullable()});
     }
     MakeNamesUnique(schema_, input_.name);
     for (int i = 0; i < file.metadata->num_row_groups(); ++i)
@@ -246,9 +261,9 @@ class ParquetReader : public FileReader {
   std::optional<uint64_t> RowCount() const override { return rows_; }
 
   std::unique_ptr<Scan> OpenScan(const ScanOptions& options) const override {
-    return Reading({input_.name}, [&] {
+    return ReadingParquet(input_.name, [&] {
       return std::make_unique<ParquetScan>(
-          std::make_shared<Pass>(OpenFile(input_), schema_, leaves_, options));
+          std::make_shared<Pass>(OpenFile(input_), schema_, leaves_, binary_as_string_, options));
     });
   }
 
@@ -262,6 +277,7 @@ class ParquetReader : public FileReader {
   }
 
   InputFile input_;
+  bool binary_as_string_;
   Schema schema_;
   std::vector<Leaves> leaves_;
   uint64_t rows_ = 0;
@@ -270,8 +286,8 @@ class ParquetReader : public FileReader {
 }  // namespace
 
 std::unique_ptr<FileReader> ParquetFormat::Open(InputFile file, const ReadOptions& options) const {
-  return Reading({file.name},
-                 [&] { return std::make_unique<ParquetReader>(std::move(file), options); });
+  return ReadingParquet(std::string(file.name),
+                        [&] { return std::make_unique<ParquetReader>(std::move(file), options); });
 }
 
 }  // namespace wharf

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "types/target_column.h"
+
+namespace wharf::avro {
+
+/// A column of the type that Avro gives to `field`.
+TargetColumn ColumnFor(const Field& field);
+
+/// The schema of a file with columns from `ColumnFor`.
+std::string SchemaText(std::span<const TargetColumn> columns);
+
+}  // namespace wharf::avro
