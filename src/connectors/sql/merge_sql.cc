@@ -49,8 +49,7 @@ MergeSql::MergeSql(const Database& database, const Recipe& recipe, const LoadSpe
       dry_run_(request.dry_run),
       keeps_keys_(request.delete_missing),
       has_flag_(!request.delete_flag.empty()),
-      // On a line of its own, in case it ends with a comment.
-      scope_(request.replace_where.empty() ? "1 = 1" : "(" + request.replace_where + "\n)"),
+      scope_(spec.scope.empty() ? "1 = 1" : spec.scope),
       rows_{database.ScratchName("_wharf_rows"), spec.columns},
       changes_{database.ScratchName("_wharf_changes"), spec.columns},
       keys_{database.ScratchName("_wharf_keys"), ColumnsNamed(merge_.key)},
@@ -113,6 +112,17 @@ std::string MergeSql::CountRepeatedKeys() const {
   return fmt::format(
       "SELECT COUNT(*) FROM (SELECT 1 AS one FROM {} GROUP BY {} HAVING COUNT(*) > 1) r",
       rows_.name, SqlNames(merge_.key));
+}
+
+std::string MergeSql::CountRespelledKeys() const {
+  std::vector<TargetColumn> loose = ColumnsNamed(merge_.key);
+  std::erase_if(loose, [](const TargetColumn& column) {
+    return !HasSpellings(column) && column.type.kind != Kind::kFloat;
+  });
+  if (loose.empty()) return "";
+  return fmt::format("SELECT COUNT(*) FROM {} s JOIN {} t ON {} WHERE {}", rows_.name, target_,
+                     Equal(merge_.key, "t.", merge_.key, "s."),
+                     database_.RowsDiffer(loose, "t.", "s."));
 }
 
 std::string MergeSql::Mark(const std::string& query) const {
