@@ -1,12 +1,13 @@
-"""The test files of apache/parquet-testing and csv-spectrum, where they lie beside the checkout."""
+"""The test files of Parquet, ORC, Avro and csv-spectrum, where they lie beside the checkout."""
 
 import base64
 import csv
+import gzip
 import json
 import math
 import struct
 from datetime import datetime
-from decimal import Decimal
+from decimal import ROUND_DOWN, Decimal
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from psycopg.types.json import set_json_loads
+from pyarrow import orc
 
 from tests.program import rejects_of
 from tests.sources.readback import through_parquet
@@ -105,6 +107,55 @@ def test_a_nested_date_past_the_calendar_is_invalid(wharf, postgres, postgres_ur
     [row] = stored(postgres)
     for value, column in zip(row, table.columns, strict=True):
         assert comparable(value, column.type) == comparable(column[0].as_py(), column.type)
+
+
+@each_file("parquet/*.parquet")
+def test_nested_parquet_stays_nested(wharf, path):
+    table = pq.read_table(path)
+    nested = [field.name for field in table.schema if pa.types.is_nested(field.type)]
+    if nested:
+        assert (
+            through_parquet(wharf, path).select(nested).to_pylist()
+            == table.select(nested).to_pylist()
+        )
+
+
+def as_published(value, published, arrow_type):
+    """Whether a value in Wharf's JSON is the one in the JSON of ORC's own tool."""
+    if value is None or published is None:
+        return value is published
+    if pa.types.is_struct(arrow_type):
+        return all(as_published(value[f.name], published[f.name], f.type) for f in arrow_type)
+    if pa.types.is_map(arrow_type):
+        return value == {str(pair["key"]): pair["value"] for pair in published}
+    if pa.types.is_binary(arrow_type):
+        return base64.b64decode(value) == bytes(published)
+    if pa.types.is_timestamp(arrow_type):
+        whole, _, fraction = value.replace("T", " ").partition(".")
+        return f"{whole}.{fraction.rstrip('0') or 0}" == published
+    if pa.types.is_floating(arrow_type):
+        return comparable(value, arrow_type) == comparable(published, arrow_type)
+    if arrow_type == pa.decimal128(38, 6):
+        # That tool cuts the decimals of Hive 0.11 to six places.
+        return Decimal(value).quantize(published, ROUND_DOWN) == published
+    return value == published
+
+
+@each_file("orc/*.orc")
+def test_orc_gives_the_published_values(wharf, path):
+    wharf.export(path, "out.jsonl", env={"TZ": "Asia/Tokyo"})
+    load = partial(json.loads, parse_float=Decimal)
+    lines = (wharf.folder / "out.jsonl").read_bytes().splitlines()
+    published = gzip.decompress((path.parent / "expected" / f"{path.stem}.jsn.gz").read_bytes())
+    row_type = pa.struct(orc.ORCFile(path).schema)
+    for line, expected in dict.fromkeys(zip(lines, published.splitlines(), strict=True)):
+        assert as_published(load(line), load(expected), row_type), (line, expected)
+
+
+@each_file("avro/*.avro")
+def test_avro_gives_the_published_values(wharf, path):
+    published = (path.parent / "weather.json").read_text().splitlines()
+    assert through_parquet(wharf, path).to_pylist() == list(map(json.loads, published))
 
 
 @each_file("csv/*.csv")

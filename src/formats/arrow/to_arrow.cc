@@ -109,8 +109,9 @@ std::shared_ptr<arrow::DataType> IntegerType(const FieldType& type) {
                             [](const auto& candidate) { return candidate->bit_width(); });
 }
 
-/// The nearest field type that Arrow and Parquet hold exactly.
-FieldType StorableType(const FieldType& type) {
+}  // namespace
+
+FieldType ArrowStorableType(const FieldType& type) {
   if (type.IsClock()) return TickType(type);
   if (type.kind == Kind::kStruct && type.children.empty()) return FieldType::Of(Kind::kJson);
   if (type.kind == Kind::kBigDecimal) {
@@ -121,7 +122,7 @@ FieldType StorableType(const FieldType& type) {
     return fits ? FieldType::Decimal(type.precision, type.scale) : FieldType::Of(Kind::kString);
   }
   FieldType storable = type;
-  for (Field& child : storable.children) child.type = StorableType(child.type);
+  for (Field& child : storable.children) child.type = ArrowStorableType(child.type);
   if (type.kind == Kind::kMap && type.children[0].type.kind == Kind::kNull)
     storable.children[0].type = FieldType::Of(Kind::kString);
   return storable;
@@ -170,10 +171,8 @@ std::shared_ptr<arrow::DataType> ToArrowType(const FieldType& type) {
   }
 }
 
-}  // namespace
-
 TargetColumn ArrowColumnFor(const Field& field) {
-  const FieldType type = StorableType(field.type);
+  const FieldType type = ArrowStorableType(field.type);
   return {.name = field.name,
           .type = type,
           .native_type = type.Name(),

@@ -10,7 +10,13 @@
 
 namespace wharf {
 
-/// A column of the nearest field type that Arrow and Parquet hold exactly.
+/// The nearest field type that Arrow and Parquet hold exactly.
+FieldType ArrowStorableType(const FieldType& type);
+
+/// `type` must be its own `ArrowStorableType`.
+std::shared_ptr<arrow::DataType> ToArrowType(const FieldType& type);
+
+/// A column of the `ArrowStorableType`, with the checks that go with it.
 TargetColumn ArrowColumnFor(const Field& field);
 
 /// The columns must come from `ArrowColumnFor`.
@@ -20,7 +26,7 @@ std::shared_ptr<arrow::Schema> ToArrowSchema(std::span<const TargetColumn> colum
 /// past them.
 void AppendBits(const uint8_t* flags, size_t count, bool invert, Buffer& out);
 
-/// `type` is the column's in `ToArrowSchema`.
+/// `type` is the `ToArrowType` of the column's.
 std::shared_ptr<arrow::ArrayData> ToArrow(const Column& column,
                                           const std::shared_ptr<arrow::DataType>& type);
 

@@ -39,10 +39,9 @@ FieldType LevelType(TypeKind kind, const Message& type, bool binary_as_string) {
     case TypeKind::kChar:
       return FieldType::Of(Kind::kString);
     case TypeKind::kTimestamp:
+      return {.kind = Kind::kTimestamp, .scale = 6, .free_scale = true};
     case TypeKind::kInstant:
-      return {.kind = kind == TypeKind::kInstant ? Kind::kInstant : Kind::kTimestamp,
-              .scale = 6,
-              .free_scale = true};
+      return FieldType::Clock(Kind::kInstant, 9);
     case TypeKind::kDate:
       return FieldType::Of(Kind::kDate);
     case TypeKind::kDecimal:
