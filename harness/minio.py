@@ -46,10 +46,10 @@ class Minio:
 
 
 def _wait_for(process: "subprocess.Popen[bytes]", port: int, log: Path) -> None:
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 20
     while process.poll() is None and time.monotonic() < deadline:
         with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as probe:
-            probe.sendall(b"GET /minio/health/cluster HTTP/1.0\r\n\r\n")
+            probe.sendall(b"GET /minio/health/cluster HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
             if b" 200 " in probe.recv(64):
                 return
         time.sleep(0.05)

@@ -27,19 +27,21 @@ void PrepareRetry(const Error& fault, const ExportRequest& request, Report& repo
 
 void Run(const ExportRequest& request, const Connectors& connectors, Progress& progress,
          Report& report) {
-  std::unique_ptr<Sink> sink = connectors.make_sink(request);
-  const std::unique_ptr<Source> source = connectors.open_source(request);
-  report.notes = source->Notes();
-  progress.total_bytes = source->Bytes().value_or(0);
+  std::unique_ptr<Source> source;
   std::optional<FilteredSource> filtered;
-  for (Lessons lessons;; sink = connectors.make_sink(request)) {
+  for (Lessons lessons;;) {
     try {
+      std::unique_ptr<Sink> sink = connectors.make_sink(request);
+      if (source == nullptr) {
+        source = connectors.open_source(request);
+        report.notes.append_range(source->Notes());
+        progress.total_bytes = source->Bytes().value_or(0);
+      }
       if (!filtered) filtered.emplace(*source, request, !sink->HasSql(), progress);
-      if (Attempt(request, *filtered, std::exchange(sink, nullptr), lessons, progress, report))
-        return;
+      if (Attempt(request, *filtered, std::move(sink), lessons, progress, report)) return;
     } catch (const SchemaOutgrown&) {
       filtered.reset();
-      if (!source->SurveyStructure()) throw;
+      if (source == nullptr || !source->SurveyStructure()) throw;
       lessons = {};
     } catch (const Error& error) {
       if (error.code() != Code::kUnavailable || report.retries == request.retries) throw;

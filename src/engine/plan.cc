@@ -154,6 +154,7 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
         const TargetColumn own = new_column({column.name, plan.field_type});
         plan.target.type = own.type;
         plan.target.check = own.check;
+        plan.target.rewrite = own.rewrite;
       }
     }
     if (column.is_key || column.orders) plan.target.nullable = false;

@@ -33,7 +33,8 @@ void ApplyTypeProfile(const Mapping& mapping, const Sink* sink, const ExportRequ
   for (size_t i = 0; i < plans.size(); ++i) {
     ColumnPlan& plan = plans[i];
     if (plan.role != MappedColumn::Role::kValue) continue;
-    const bool is_new = !mapping.columns[i].existing && sink != nullptr;
+    const std::optional<TargetColumn>& existing = mapping.columns[i].existing;
+    const bool is_new = sink != nullptr && (!existing || existing->type.kind == Kind::kNull);
     Restyle restyle = {
         .date_pattern = is_new || TakesDatesAsText(plan.target.type) ? pattern : nullptr,
         .dates_as_milliseconds = request.type_profile == TypeProfile::kExternal &&

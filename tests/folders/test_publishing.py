@@ -134,9 +134,9 @@ def test_a_run_that_is_staging_holds_no_other_up(wharf):
 def test_a_folder_that_changes_its_shape_meanwhile_is_left_alone(wharf, text, options):
     with stalled(wharf, NEW, "lake/", *CSV_BY_KEY) as slow:
         export(wharf, text, *options)
-        published = ids(wharf)
+        published = {name: rows for name, rows in tree(wharf).items() if name[0] != "_"}
         assert slow.resume() == 1
-    assert (ids(wharf), hidden(wharf)) == (published, [])
+    assert (tree(wharf), hidden(wharf)) == (published, [])
 
 
 def test_a_lock_is_waited_for_only_so_long(wharf):

@@ -17,6 +17,18 @@ OVERWRITE = ["--mode", "overwrite"]
 SECOND_PART = b"partNumber=2"
 
 
+class Outage(Cut):
+    """Ends the connection of each request with the marker, for longer than a client keeps trying."""
+
+    tries_left = 9
+
+    def __setattr__(self, name, value):
+        if name == "happened" and value:
+            self.tries_left -= 1
+            value = self.tries_left == 0
+        super().__setattr__(name, value)
+
+
 @contextmanager
 def through(bucket, cut):
     """Yields the environment of a run whose requests pass `cut`."""
@@ -39,9 +51,24 @@ def test_a_bad_last_row_aborts_the_upload(wharf, bucket, upload):
 
 
 def test_a_failure_in_mid_upload_keeps_the_old_object(wharf, bucket, upload):
-    with through(bucket, Cut(SECOND_PART, stays_down=True)) as env:
+    with cutting_proxy(bucket.server.port, Outage(SECOND_PART)) as port:
+        env = bucket.server.environment(port)
         assert wharf.fail(*upload, env=env)["code"] == "unavailable"
     assert (bucket.objects(), bucket.get("t.csv")) == (["t.csv"], b"old")
+
+
+@pytest.mark.parametrize("marker", [SECOND_PART, b"HEAD /", b"POST /bucket"])
+def test_a_retry_outlasts_a_passing_fault(wharf, bucket, upload, marker):
+    with through(bucket, Outage(marker)) as env:
+        report = wharf.export(*upload, "--retry", "3", "--retry-delay", "1ms", env=env)
+    assert report["retries"] > 0
+    assert bucket.get("t.csv").decode() == LARGE
+
+
+def test_a_lost_reply_to_publishing_leaves_the_outcome_open(wharf, bucket):
+    arguments = [wharf.write("in.csv", "id\n1\n"), f"{bucket.url}/t.csv"]
+    with through(bucket, Cut(b"PUT /", delivered=True, stays_down=True)) as env:
+        assert wharf.fail(*arguments, status=3, env=env)["code"] == "outcome_unknown"
 
 
 def test_a_kill_in_mid_upload_keeps_the_old_object(wharf, bucket, upload):
@@ -78,7 +105,10 @@ def test_a_stalled_upload_can_be_stopped(wharf, bucket, upload, stop):
 
 def test_a_lost_connection_is_not_a_damaged_file(wharf, bucket):
     bucket.put("t.parquet", as_parquet(pa.table({"id": range(1_500_000)})))
-    with through(bucket, Cut(b"bytes=4194304-", stays_down=True)) as env:
+    outage = Outage(b"bytes=4194304-")
+    outage.tries_left = 99
+    with cutting_proxy(bucket.server.port, outage) as port:
+        env = bucket.server.environment(port)
         assert wharf.fail(f"{bucket.url}/t.parquet", "t.csv", env=env)["code"] == "unavailable"
 
 

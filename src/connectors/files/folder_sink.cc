@@ -92,8 +92,6 @@ class FolderSink : public Sink {
 
 std::unique_ptr<Sink> MakeFolderSink(const Location& folder, bool exists,
                                      const ExportRequest& request) {
-  if (request.all_partitions && request.mode != Mode::kOverwrite)
-    throw Error(Code::kUsage, "--all-partitions needs --mode overwrite");
   return std::make_unique<FolderSink>(folder, exists, request);
 }
 

@@ -15,6 +15,7 @@ class FolderTable {
 
   const TargetFormat& format() const { return format_; }
   const std::vector<std::string>& keys() const { return keys_; }
+  bool IsKey(const std::string& name) const;
   /// Nothing where the columns are made from the source's.
   std::optional<ExistingTarget> Existing() const;
   TargetColumn NewColumn(const Field& field) const;
@@ -37,7 +38,6 @@ class FolderTable {
     bool has_names = true;
   };
 
-  bool IsKey(const std::string& name) const;
   bool HasKeys(const OldFile& file) const;
   void RequireLayout(std::span<const OldFile> files) const;
   Columns ColumnsOf(std::span<const OldFile> files) const;

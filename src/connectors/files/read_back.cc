@@ -1,6 +1,6 @@
 #include "connectors/files/read_back.h"
 
-#include <algorithm>
+#include <ranges>
 
 #include "connectors/files/file_table.h"
 #include "engine/pipeline.h"
@@ -17,8 +17,9 @@ Digest DigestOf(const Batch& batch, std::span<const TargetColumn> columns) {
   Digest digest = {.rows = batch.malformed.size()};
   std::vector<Column> values;
   Findings findings;
-  for (size_t i = 0; i < columns.size(); ++i)
-    values.push_back(Convert(batch.columns[i], columns[i].type, {}, findings));
+  for (const auto& [read, column] : std::views::zip(batch.columns, columns))
+    values.push_back(column.type.kind == Kind::kNull ? read
+                                                     : Convert(read, column.type, {}, findings));
   digest.Add(HashRows(values, columns));
   digest.sum += findings.invalid.size();
   return digest;

@@ -1,12 +1,56 @@
 #include "connectors/files/replacement.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 #include "base/units.h"
 #include "connectors/files/file_table.h"
+#include "types/mapped_scan.h"
 
 namespace wharf {
+namespace {
+
+/// Stands in for the files of a partition with a single row, which has only the keys.
+class KeysOnly : public Source {
+ public:
+  /// Thrown by a scan that wants more.
+  struct NeedsRows : std::exception {};
+
+  KeysOnly(const FolderTable& table, std::span<const PartitionValue> partitions)
+      : keys_(partitions.size()) {
+    const FieldType untyped = FieldType::Of(Kind::kUntyped);
+    for (const auto& [key, value] : partitions) {
+      schema_.push_back({key, untyped});
+      row_.columns.push_back(value ? Column::Repeated(untyped, *value, 1) : Column({}, 1));
+    }
+    for (const TargetColumn& column : table.file_columns()) {
+      if (table.IsKey(column.name)) continue;
+      schema_.push_back({column.name, column.type});
+      row_.columns.emplace_back(FieldType(), 1);
+    }
+  }
+
+  const Schema& schema() const override { return schema_; }
+  bool HasNames() const override { return true; }
+  std::string BaseName() const override { return ""; }
+  std::vector<std::string> Notes() const override { return {}; }
+  std::optional<uint64_t> Bytes() const override { return std::nullopt; }
+  std::optional<uint64_t> RowCount() const override { return 1; }
+  bool Covers(const std::string& /*path*/) const override { return false; }
+
+  std::unique_ptr<Scan> OpenScan(const ScanOptions& options) const override {
+    if (std::ranges::contains(options.wanted | std::views::drop(keys_), true)) throw NeedsRows();
+    return ScanOf(row_);
+  }
+
+ private:
+  size_t keys_;
+  Schema schema_;
+  Batch row_ = {.rows = 1};
+};
+
+}  // namespace
 
 std::vector<std::string> Replacement::Removals(std::span<const OldFile> files,
                                                const std::set<std::string>& written) {
@@ -27,6 +71,14 @@ std::vector<std::string> Replacement::Removals(std::span<const OldFile> files,
 bool Replacement::IsInScope(const OldFile& file) {
   const std::pair version(file.path, file.listed.entry.modified);
   if (const auto known = in_scope_.find(version); known != in_scope_.end()) return known->second;
+  if (!needs_rows_) {
+    try {
+      return in_scope_[version] =
+                 spec_.overlap(KeysOnly(table_, file.listed.partitions)) == Overlap::kAll;
+    } catch (const KeysOnly::NeedsRows&) {
+      needs_rows_ = true;
+    }
+  }
   // The engine would take a schema that is outgrown for its own source's.
   ReadOptions options = table_.format().read_back;
   options.surveys_structure = true;

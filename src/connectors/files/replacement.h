@@ -33,6 +33,8 @@ class Replacement {
   const ExportRequest& request_;
   /// By path and time of change. The plan looks at each file, and the commit only at new ones.
   std::map<std::pair<std::string, std::chrono::nanoseconds>, bool> in_scope_;
+  /// The scope is about more than the partition keys.
+  bool needs_rows_ = false;
 };
 
 }  // namespace wharf

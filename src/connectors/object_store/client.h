@@ -65,7 +65,7 @@ class Client : public std::enable_shared_from_this<Client> {
 
   void ThrowIfStopped() const { check_stop_(); }
 
-  /// Something that changes whenever the file at `path` does; empty if there is none.
+  /// The size of a file, a space, and what changes whenever the file does. Empty if there is none.
   std::string VersionOf(const std::string& path);
 
  private:

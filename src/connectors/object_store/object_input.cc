@@ -42,9 +42,8 @@ class ObjectInput : public Input, public std::enable_shared_from_this<ObjectInpu
   size_t SizeOf(uint64_t index) const { return std::min(kBlockBytes, size_ - index * kBlockBytes); }
 
   BlockCache::Pending Start(uint64_t index) {
-    return cache_->Get({number_, index}, SizeOf(index), [self = shared_from_this(), index] {
-      return self->size_ <= kBlockBytes ? self->FetchWhole() : self->FetchBlock(index);
-    });
+    return cache_->Get({number_, index}, SizeOf(index),
+                       [self = shared_from_this(), index] { return self->Fetch(index); });
   }
 
   void ReadAhead(uint64_t first) {
@@ -54,24 +53,18 @@ class ObjectInput : public Input, public std::enable_shared_from_this<ObjectInpu
       Start(index);
   }
 
-  /// One request gives one version, so the bytes themselves can stand for it.
-  Buffer FetchWhole() {
-    Buffer bytes = ReadRange(*client_, path_, 0, size_ + 1);
-    if (bytes.size() != size_) throw ChangedWhileRead(path_);
-    RequireVersion(std::to_string(std::hash<std::string_view>()(bytes.view())));
-    return bytes;
-  }
-
-  /// Arrow cannot ask for a certain version, so that is looked up before and after.
-  Buffer FetchBlock(uint64_t index) {
+  /// Arrow cannot ask for a certain version, so that is looked up before and after. An object of
+  /// one block comes by one request, so there the bytes themselves can stand for it.
+  Buffer Fetch(uint64_t index) {
     ++fetching_;
     const std::shared_ptr<void> counted(nullptr, [&](void*) { --fetching_; });
-    if (!is_pinned_) RequireVersion(client_->VersionOf(path_));
+    const bool is_whole = size_ <= kBlockBytes;
+    if (!is_whole && !is_pinned_) RequireVersion(client_->VersionOf(path_));
     Buffer bytes = ReadRange(*client_, path_, index * kBlockBytes, SizeOf(index));
     const std::string version = client_->VersionOf(path_);
-    if (bytes.size() != SizeOf(index) || !version.starts_with(fmt::format("{} ", size_)))
-      throw ChangedWhileRead(path_);
-    RequireVersion(version);
+    if (!version.starts_with(fmt::format("{} ", size_))) throw ChangedWhileRead(path_);
+    RequireVersion(is_whole ? std::to_string(std::hash<std::string_view>()(bytes.view()))
+                            : version);
     return bytes;
   }
 
@@ -106,8 +99,8 @@ Buffer ReadRange(Client& client, const std::string& path, uint64_t offset, size_
   return client.Call("read", path, [=](arrow::fs::FileSystem& files) -> arrow::Result<Buffer> {
     ARROW_ASSIGN_OR_RAISE(const auto file, files.OpenInputFile(info));
     Buffer bytes(count);
-    ARROW_ASSIGN_OR_RAISE(const int64_t read, file->ReadAt(offset, count, true, bytes.data()));
-    bytes.Resize(read);
+    ARROW_RETURN_NOT_OK(file->ReadAt(offset, count, false, bytes.data()));
+    bytes.Resize(count);
     return bytes;
   });
 }

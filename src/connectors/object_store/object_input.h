@@ -11,7 +11,7 @@ namespace wharf::store {
 std::shared_ptr<Input> OpenObject(std::shared_ptr<Client> client, std::shared_ptr<BlockCache> cache,
                                   std::string path, uint64_t size);
 
-/// Up to `count` bytes of an object, by one request.
+/// Reads by one request. On S3, it goes unnoticed if the object ends within the range.
 Buffer ReadRange(Client& client, const std::string& path, uint64_t offset, size_t count);
 
 }  // namespace wharf::store

@@ -120,11 +120,8 @@ class ObjectStore : public Storage, public std::enable_shared_from_this<ObjectSt
   void CopyThroughHere(const std::string& from, uint64_t size, const std::string& to) {
     constexpr size_t kStep = 16 * kMiB;
     Upload copy(client_, to);
-    for (uint64_t at = 0; at < size; at += kStep) {
-      const Buffer bytes = ReadRange(*client_, from, at, kStep);
-      if (bytes.size() != std::min(kStep, size - at)) throw ChangedWhileRead(from);
-      copy.Write(bytes.view());
-    }
+    for (uint64_t at = 0; at < size; at += kStep)
+      copy.Write(ReadRange(*client_, from, at, std::min(kStep, size - at)).view());
     copy.Close();
   }
 
