@@ -65,10 +65,11 @@ std::string ExportHelp() {
 Usage:
   wharf export SOURCE TARGET [options]
 
-  SOURCE   a CSV or Parquet file, a quoted glob, a folder, or - for standard input
+  SOURCE   a file, a quoted glob, a folder, an s3://, gs://, abfs:// or hdfs:// URL,
+           or - for standard input
   TARGET   postgresql://user@host/database, mysql://..., oracle://... or odbc:SETTINGS,
-           a SQLite file (.db, .sqlite, .sqlite3), a .csv, .tsv or .parquet file,
-           or - for standard output
+           a SQLite file (.db, .sqlite, .sqlite3), a file such as a.csv.gz or a.parquet,
+           a folder/, an object store's URL, or - for standard output
 
 Examples:
   wharf export orders.csv orders.db
@@ -76,7 +77,8 @@ Examples:
   wharf export 'logs/*.csv' postgresql://app@db/shop --table logs --on-invalid drop
   wharf export lake/orders/ 'postgresql://app:${env:DB_PASSWORD}@db/shop' --mode overwrite --dry-run
   wharf export changes.csv mysql://app@db/shop --table orders --mode upsert --key id
-  zcat orders.csv.gz | wharf export - shop.db --table orders
+  wharf export events.jsonl.gz s3://lake/events/ --partition-by day
+  make-report | wharf export - shop.db --table orders
 )" + OptionsHelp(false) +
          OptionHelp("json", "", "Print the report on standard output as one JSON object.") + R"(
 Exit status: 0 done; 1 failed, target untouched; 2 wrong usage; 3 partly delivered or unknown.
