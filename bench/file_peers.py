@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
@@ -12,8 +13,6 @@ import pyarrow.feather
 import pyarrow.json
 import pyarrow.orc
 import pyarrow.parquet
-
-import duckdb
 
 Convert = Callable[[Path, Path], None]
 

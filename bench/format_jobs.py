@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 import duckdb
+
 from bench.data import Shape, generate
 from bench.file_peers import Convert, peers_for, read_with_peer
 from bench.measure import Contender, Job, Timing, run_process

@@ -1,5 +1,7 @@
 #include "cli/summary.h"
 
+#include <simdutf.h>
+
 #include <algorithm>
 
 #include "base/strings.h"
@@ -13,6 +15,7 @@ using Lines = std::vector<std::vector<std::string>>;
 
 /// Data must not be able to steer the terminal.
 std::string Printable(std::string_view text) {
+  const bool is_utf8 = simdutf::validate_utf8(text.data(), text.size());
   std::string printable;
   for (size_t i = 0; i < text.size(); ++i) {
     const auto byte = static_cast<unsigned char>(text[i]);
@@ -20,7 +23,7 @@ std::string Printable(std::string_view text) {
         byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
     if (is_high_control) {
       printable += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[++i]));
-    } else if (byte < ' ' || byte == 0x7F) {
+    } else if (byte < ' ' || byte == 0x7F || (byte > 0x7F && !is_utf8)) {
       printable += byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : fmt::format("\\x{:02x}", byte);
     } else {
       printable += text[i];

@@ -43,7 +43,7 @@ void ReadFirstRows(const Source& source, std::span<const ColumnPlan> plan,
                    const Resources& resources, size_t count, Inspection& inspection) {
   const auto scan =
       source.OpenScan({std::vector<bool>(source.schema().size(), true), resources.batch_bytes,
-                       NestedTargets(plan, source.schema().size())});
+                       BoundFor(plan, source.schema().size())});
   bool noted_invalid = false;
   while (const auto split = count > 0 ? scan->NextSplit() : nullptr) {
     while (const auto batch = count > 0 ? split->NextBatch() : std::nullopt) {

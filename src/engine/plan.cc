@@ -167,11 +167,10 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
   return plans;
 }
 
-std::vector<FieldType> NestedTargets(std::span<const ColumnPlan> plan, size_t fields) {
+std::vector<FieldType> BoundFor(std::span<const ColumnPlan> plan, size_t fields) {
   std::vector<FieldType> types(fields);
   for (const ColumnPlan& column : plan) {
-    const FieldType& type = column.declared ? column.field_type : column.target.type;
-    if (type.IsNested()) types[column.source_index] = type;
+    types[column.source_index] = column.declared ? column.field_type : column.target.type;
   }
   return types;
 }

@@ -53,7 +53,7 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
                                     const ExportRequest& request, bool keep_nanos);
 
 /// The `ScanOptions::bound_for` of a source with this many `fields`.
-std::vector<FieldType> NestedTargets(std::span<const ColumnPlan> plan, size_t fields);
+std::vector<FieldType> BoundFor(std::span<const ColumnPlan> plan, size_t fields);
 
 /// The column of `--error-column`, if it is given.
 std::optional<TargetColumn> PlanErrorColumn(const Mapping& mapping, const Sink& sink,

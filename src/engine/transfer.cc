@@ -19,7 +19,7 @@ void ScanSource(const Transfer& transfer, const std::function<Delivery(Batch)>& 
   const bool whole_rows = transfer.request.on_invalid != OnInvalid::kAbort;
   ScanOptions options = {std::vector<bool>(transfer.source.schema().size(), whole_rows),
                          transfer.resources.batch_bytes};
-  options.bound_for = NestedTargets(transfer.plan.columns, options.wanted.size());
+  options.bound_for = BoundFor(transfer.plan.columns, options.wanted.size());
   for (const ColumnPlan& column : transfer.plan.columns) options.wanted[column.source_index] = true;
   RunPipeline(*transfer.source.OpenScan(options), transfer.resources, work);
 }

@@ -1,9 +1,8 @@
 """Independent readings of a folder."""
 
+import duckdb
 import pyarrow as pa
 import pyarrow.dataset as ds
-
-import duckdb
 
 
 def export(wharf, text, *options, target="lake/", **keywords):

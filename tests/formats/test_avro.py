@@ -28,7 +28,7 @@ def record(name="Row", **fields):
     }
 
 
-def logical(base, name, **more):
+def logical(base, name, /, **more):
     return {"type": base, "logicalType": name, **more}
 
 

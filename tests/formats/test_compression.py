@@ -7,6 +7,7 @@ import random
 import struct
 import zipfile
 
+import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.csv
@@ -14,7 +15,6 @@ import pyarrow.parquet as pq
 import pytest
 import zstandard
 
-import duckdb
 from tests.sources.readback import through_parquet
 
 

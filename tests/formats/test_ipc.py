@@ -36,7 +36,7 @@ def test_writing(wharf, codec):
     read = pa.ipc.open_file(path).read_all()
     read.validate(full=True)
     assert read == TABLE
-    assert pl.read_ipc(path, memory_map=False).equals(pl.from_arrow(TABLE))
+    assert pl.read_ipc(path, memory_map=False).to_dicts() == TABLE.to_pylist()
 
 
 def test_every_layout_of_every_type(wharf):

@@ -1,11 +1,11 @@
 """The pages and statistics that Wharf writes, as three other readers see them."""
 
+import duckdb
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-import duckdb
 from tests.formats.binary import export_table, varied_table
 from tests.program import rejects_of
 
@@ -16,7 +16,7 @@ TABLE = varied_table(40_000)
 def test_other_readers_get_every_value(wharf, memory):
     path = export_table(wharf, TABLE, "t.parquet", "--memory", memory)
     assert pq.read_table(path, page_checksum_verification=True).equals(TABLE)
-    assert pl.read_parquet(path).equals(pl.from_arrow(TABLE))
+    assert pl.read_parquet(path).to_dicts() == TABLE.to_pylist()
     assert duckdb.sql(f"FROM '{path}'").to_arrow_table().cast(TABLE.schema).equals(TABLE)
     assert (pq.read_metadata(path).num_row_groups > 1) == (memory == "2MiB")
 

@@ -49,7 +49,8 @@ def forbidding_server():
 )
 def test_a_refusal_names_the_file_and_no_secret(wharf, forbidding_server, url, asked):
     address, paths = forbidding_server
-    result = wharf.run("export", url.format(address), "t.db", "--json")
+    # Google's library passes over no_proxy.
+    result = wharf.run("export", url.format(address), "t.db", "--json", env={"http_proxy": address})
     assert (result.returncode, asked in paths[0]) == (1, True)
     assert "/a/t.csv" in result.stderr
     assert "s3cret" not in result.stdout + result.stderr

@@ -34,8 +34,7 @@ Digest DigestOf(const Source& file, std::span<const TargetColumn> columns,
                 file.schema().size());
   }
   ScanOptions options = {std::vector<bool>(columns.size(), true), resources.batch_bytes};
-  for (const TargetColumn& column : columns)
-    options.bound_for.push_back(column.type.IsNested() ? column.type : FieldType());
+  for (const TargetColumn& column : columns) options.bound_for.push_back(column.type);
   Digest total;
   RunPipeline(*file.OpenScan(options), resources, [&](const Batch& batch) {
     return Delivery{sizeof(Digest),

@@ -205,8 +205,11 @@ std::shared_ptr<arrow::ArrayData> ToArrow(const Column& column,
   const Kind kind = column.type.kind;
   const auto rows = static_cast<int64_t>(column.size);
   if (kind == Kind::kNull) return arrow::ArrayData::Make(type, rows, {nullptr}, rows);
+  // The keys of a map may not even have a bitmap.
+  const bool has_nulls =
+      column.nulls != nullptr && std::memchr(column.nulls, 1, column.size) != nullptr;
   auto array = arrow::ArrayData::Make(
-      type, rows, {column.nulls == nullptr ? nullptr : PackBits(column.nulls, column.size, true)});
+      type, rows, {has_nulls ? PackBits(column.nulls, column.size, true) : nullptr});
   if (kind == Kind::kStruct) {
     for (int i = 0; i < type->num_fields(); ++i) {
       array->child_data.push_back(ToArrow(column.children[i], type->field(i)->type()));

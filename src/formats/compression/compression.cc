@@ -62,7 +62,6 @@ Compression CompressionOfBytes(std::string_view start) {
 }
 
 void RefuseBomb(uint64_t packed, uint64_t unpacked, const std::string& file) {
-  
   if (unpacked <= 256 * kMiB || !PacksLikeBomb(packed, unpacked)) return;
   throw Error(Code::kLimit,
               "unpacks to over 256 MiB and over 1,000 times its size, which is the limit that "

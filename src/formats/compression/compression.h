@@ -22,7 +22,9 @@ Compression CompressionOfPath(std::string_view path);
 Compression CompressionOfBytes(std::string_view start);
 
 /// Only one short run of bytes, repeated without end, packs a thousandfold.
-constexpr bool PacksLikeBomb(uint64_t packed, uint64_t unpacked) { return unpacked / 1000 > packed; }
+constexpr bool PacksLikeBomb(uint64_t packed, uint64_t unpacked) {
+  return unpacked / 1000 > packed;
+}
 
 /// Throws if `packed` bytes of `file` give so many `unpacked` ones that it must be a bomb.
 void RefuseBomb(uint64_t packed, uint64_t unpacked, const std::string& file);

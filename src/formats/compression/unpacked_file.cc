@@ -2,10 +2,10 @@
 
 #include <mutex>
 
+#include "base/cancel.h"
 #include "base/file.h"
 #include "base/units.h"
 #include "formats/compression/streamed_input.h"
-#include "base/cancel.h"
 #include "types/mapped_scan.h"
 
 namespace wharf {
@@ -88,7 +88,8 @@ UnpackedFile::UnpackedFile(std::string name, OpenDecoder open) {
   const auto scouted = std::make_shared<std::atomic<bool>>();
   const auto watch = [name, open, scouted, share = share_](uint64_t packed, uint64_t unpacked) {
     RefuseBomb(packed, unpacked, name);
-    if (unpacked > kSuspectAfterBytes && PacksLikeBomb(packed, unpacked) && !scouted->exchange(true))
+    if (unpacked > kSuspectAfterBytes && PacksLikeBomb(packed, unpacked) &&
+        !scouted->exchange(true))
       ScoutForBomb(*open(), name);
     if (unpacked > 0) *share = static_cast<double>(packed) / static_cast<double>(unpacked);
   };

@@ -9,6 +9,7 @@
 
 #include "formats/arrow/arrow_io.h"
 #include "formats/arrow/arrow_status.h"
+#include "formats/damage.h"
 
 namespace wharf {
 namespace {
@@ -42,7 +43,7 @@ class WholeStream : public arrow::ipc::MessageReader {
     ARROW_ASSIGN_OR_RAISE(auto message, arrow::ipc::ReadMessage(bytes_.get()));
     if (message != nullptr) return message;
     ARROW_ASSIGN_OR_RAISE(const int64_t end, bytes_->Tell());
-    ARROW_ASSIGN_OR_RAISE(const auto last, bytes_->ReadAt(std::max(start, end - 4), 5));
+    ARROW_ASSIGN_OR_RAISE(const auto last, bytes_->ReadAt(std::max(start, end - 4), 5, true));
     if (std::string_view(*last) == std::string_view("\0\0\0\0", 4)) return nullptr;
     return arrow::Status::Invalid(last->size() > 4 ? "there is more after the end of the stream"
                                                    : "the stream lacks its end mark");
@@ -112,9 +113,20 @@ std::shared_ptr<arrow::ArrayData> WithType(const arrow::ArrayData& array,
   return copy;
 }
 
+/// Arrow ends the process when it meets such a map.
+void RefuseNullKeys(const arrow::ArrayData& array) {
+  const arrow::DataType& type = *array.type;
+  if (type.storage_id() == Type::MAP &&
+      (array.child_data[0]->MayHaveNulls() || array.child_data[0]->child_data[0]->MayHaveNulls()))
+    throw Damage("a map has a NULL key");
+  for (const auto& child : array.child_data) RefuseNullKeys(*child);
+  if (array.dictionary != nullptr) RefuseNullKeys(*array.dictionary);
+}
+
 /// Checks every offset and index. Values are left to conversion, where a bad one costs its row
 /// only.
 void Validate(const arrow::RecordBatch& batch) {
+  for (const auto& column : batch.column_data()) RefuseNullKeys(*column);
   Check(batch.Validate());
   for (const auto& column : batch.column_data())
     Check(arrow::MakeArray(WithType(*column, LaxType(column->type)))->ValidateFull());
@@ -130,7 +142,7 @@ RecordBatches::RecordBatches(std::shared_ptr<Input> input, std::vector<int> incl
   options.memory_pool = &pool;
   options.included_fields = std::move(included);
   options.ensure_alignment = arrow::ipc::Alignment::kDataTypeSpecificAlignment;
-  const std::string start = Unwrap(bytes_->ReadAt(0, 6))->ToString();
+  const std::string start = Unwrap(bytes_->ReadAt(0, 6, true))->ToString();
   if (start.starts_with("FEA1")) {
     throw Error(Code::kInvalidData, "is Feather version 1, which cannot be read")
         .Hint("save it as version 2");

@@ -11,15 +11,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from xml.etree import ElementTree
 
+import duckdb
 import fastavro
 import openpyxl
 import pyarrow as pa
-import pyarrow.feather
 import pyarrow.orc
 import pyarrow.parquet as pq
 import zstandard
-
-import duckdb
 
 
 @dataclass(frozen=True)
@@ -103,6 +101,11 @@ def encode_xml(rows):
     return ElementTree.tostring(root, "utf-8", xml_declaration=True)
 
 
+def write_ipc(table, out):
+    with pa.ipc.new_file(out, table.schema) as writer:
+        writer.write_table(table)
+
+
 def write_avro(rows, out):
     fields = [
         {"name": key, "type": ["null", "long" if isinstance(value, int) else "string"]}
@@ -160,7 +163,7 @@ def read_lines(path):
 read_csv = duckdb_reader("read_csv('{}', quote = '\"', escape = '\"', allow_quoted_nulls = false)")
 read_hive = duckdb_reader(
     "read_csv('{}', delim = '\x01', quote = '', nullstr = '\\N', "
-    "names = ['id', 'v'], header = false)"
+    "columns = {{'id': 'bigint', 'v': 'text'}}, auto_detect = false)"
 )
 
 FORMATS = {
@@ -199,8 +202,8 @@ FORMATS = {
     ),
     "arrow": Format(
         ".arrow",
-        arrow_writer(pyarrow.feather.write_feather),
-        (arrow_reader(pyarrow.feather.read_table),),
+        arrow_writer(write_ipc),
+        (arrow_reader(lambda path: pa.ipc.open_file(path).read_all()),),
         is_typed=True,
     ),
     "avro": Format(".avro", through_buffer(write_avro), (read_avro,), is_typed=True),

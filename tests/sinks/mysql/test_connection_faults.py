@@ -136,5 +136,5 @@ def test_two_runs_that_would_create_one_table_take_turns(wharf, table, mode):
         started(wharf, wharf.write("in.csv", "id,v\n77,late\n"), *options) as second,
     ):
         wait_until(lambda: table.query(queued))
-        assert (first.resume(), second.wait(60)) == (0, 0)
+        assert (first.resume(), second.wait(60)) == (0, 0), second.stderr.read()
     assert table.rows() == [*(rows if mode == "append" else []), (77, "late")]

@@ -1,4 +1,4 @@
-import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 
 from tests.sinks.target import Target
 
@@ -15,7 +15,7 @@ class ParquetFolder(Target):
         return any(self.path.glob("*.parquet"))
 
     def read(self):
-        table = ds.dataset(self.path).to_table()
+        table = pq.read_table(self.path)
         return table.column_names, list(zip(*table.to_pydict().values(), strict=True))
 
     def debris(self):
