@@ -22,7 +22,9 @@ std::string_view CodeName(Code code) {
       return "schema_mismatch";
     case Code::kRefused:
       return "refused";
-    case Code::kLimit:
+    case Code::kReferenced:
+ return "referenced";
+case Code::kLimit:
       return "limit";
     case Code::kIo:
       return "io";

@@ -49,6 +49,39 @@ void RefuseExtras(const std::vector<std::string>& extras, std::string_view verb)
 
 Command Print(std::string text) { return {.text = std::move(text)}; }
 
+/// `arguments` follow the verb. `places` describes those that must be given.
+void Parse(CLI::App& app, std::span<const std::string> arguments, std::string_view verb, const std::string& last_place,
+           std::string_view places) {
+  const std::string hint = fmt::format("see wharf {} --help", verb);
+  app.allow_extras();
+  try {
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::ParseError& error) {
+    throw Error(Code::kUsage, "{}", MaskSecrets(error.what())).Hint(hint);
+  }
+  RefuseExtras(app.remaining(), verb);
+  if (app.count(last_place) == 0) throw Error(Code::kUsage, "wharf {} needs {}", verb, places).Hint(hint);
+}
+
+Command ParseState(std::span<const std::string> arguments) {
+  bool resets = !arguments.empty() && arguments.front() == "reset";
+  if (!arguments.empty() && (resets || arguments.front() == "show" || arguments.front() == "list")) arguments = arguments.subspan(1);
+  Command command;
+  CLI::App app;
+  app.add_option("TARGET", command.request.target);
+  app.add_flag("--json", command.json);
+  app.add_flag("--all", command.all);
+  app.add_flag_callback("--reset", [&] { resets = true; });
+  for (const OptionGroup& group : OptionGroups()) {
+    for (const Option& option : group.options) {
+      if (std::ranges::contains(kStateOptions, option.name)) AddOption(app, option, command.request);
+    }
+  }
+  Parse(app, arguments, "state", "TARGET", "a TARGET");
+  command.verb = resets ? Command::Verb::kResetState : Command::Verb::kShowState;
+  return command;
+}
+
 }  // namespace
 
 Command ParseCommandLine(std::span<const std::string> arguments) {
@@ -59,17 +92,17 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
                          std::ranges::contains(arguments, "-h") || arguments[0] == "help";
   const std::string& verb = arguments[0] == "help" ? arguments.back() : arguments[0];
   if (verb == "--version") return Print("wharf " WHARF_VERSION "\n");
-  const bool exports = verb == "export";
+  if (verb == "state") return asks_help ? Print(StateHelp()) : ParseState(arguments.subspan(1));
+ const bool exports = verb == "export";
   if (!exports && verb != "inspect") {
     if (asks_help) return Print(MainHelp());
     throw Error(Code::kUsage, "{} is not a command", Quoted(MaskSecrets(verb)))
-        .Hint("the commands are export and inspect");
+        .Hint("the commands are export, inspect and state");
   }
   if (asks_help) return Print(exports ? ExportHelp() : InspectHelp());
 
   Command command = {.verb = exports ? Command::Verb::kExport : Command::Verb::kInspect};
   CLI::App app;
-  app.allow_extras();
   app.add_option("SOURCE", command.request.source);
   if (exports) {
     app.add_option("TARGET", command.request.target);
@@ -81,19 +114,8 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
     if (!exports && !group.concerns_source) continue;
     for (const Option& option : group.options) AddOption(app, option, command.request);
   }
-  try {
-    app.parse(std::vector(arguments.rbegin(), arguments.rend() - 1));
-  } catch (const CLI::ParseError& error) {
-    throw Error(Code::kUsage, "{}", MaskSecrets(error.what()))
-        .Hint(fmt::format("see wharf {} --help", verb));
-  }
-  RefuseExtras(app.remaining(), verb);
-  if (app.count(exports ? "TARGET" : "SOURCE") == 0) {
-    throw Error(Code::kUsage, "wharf {} needs {}", verb,
-                exports ? "a SOURCE and a TARGET" : "a SOURCE")
-        .Hint(fmt::format("see wharf {} --help", verb));
-  }
-  return command;
+  Parse(app, arguments.subspan(1), verb, exports ? "TARGET" : "SOURCE", exports ? "a SOURCE and a TARGET" : "a SOURCE");
+return command;
 }
 
 }  // namespace wharf::cli

@@ -10,7 +10,7 @@ namespace wharf::cli {
 
 /// What the arguments ask for.
 struct Command {
-  enum class Verb : uint8_t { kPrint, kExport, kInspect };
+  enum class Verb : uint8_t { kPrint, kExport, kInspect, kShowState, kResetState };
 
   Verb verb = Verb::kPrint;
   /// For kPrint: the help or the version.
@@ -19,6 +19,8 @@ struct Command {
   bool json = false;
   /// For kInspect.
   size_t first_rows = 10;
+  /// For kResetState.
+  bool all = false;
 };
 
 /// Throws `Code::kUsage`, with a message that shows no secret among the arguments.

@@ -49,6 +49,7 @@ std::string MainHelp() {
 Usage:
   wharf export SOURCE TARGET [options]   deliver rows into a table or a file
   wharf inspect SOURCE [options]         show columns, field types, row count and first rows
+  wharf state [reset] TARGET [options]   show or forget the positions of incremental exports
   wharf COMMAND --help                   list a command's options
   wharf --version
 
@@ -66,7 +67,7 @@ Usage:
   wharf export SOURCE TARGET [options]
 
   SOURCE   a file, a quoted glob, a folder, an s3://, gs://, abfs:// or hdfs:// URL,
-           or - for standard input
+           - for standard input, or a database with --source-table, --query or --tables
   TARGET   postgresql://user@host/database, mysql://..., oracle://... or odbc:SETTINGS,
            a SQLite file (.db, .sqlite, .sqlite3), a file such as a.csv.gz or a.parquet,
            a folder/, an object store's URL, or - for standard output
@@ -78,6 +79,8 @@ Examples:
   wharf export lake/orders/ 'postgresql://app:${env:DB_PASSWORD}@db/shop' --mode overwrite --dry-run
   wharf export changes.csv mysql://app@db/shop --table orders --mode upsert --key id
   wharf export events.jsonl.gz s3://lake/events/ --partition-by day
+  wharf export mysql://ro@db/shop --source-table orders lake/orders/ --track id
+  wharf export postgresql://ro@db/shop shop.db --tables '*' --changes --delete-missing
   make-report | wharf export - shop.db --table orders
 )" + OptionsHelp(false) +
          OptionHelp("json", "", "Print the report on standard output as one JSON object.") + R"(
@@ -96,6 +99,27 @@ Examples:
   wharf inspect lake/orders/ --rows 3 --json
 )" + OptionsHelp(true) +
          OptionHelp("rows", "N", "How many rows to show. Default: 10.") +
+         OptionHelp("json", "", "Print one JSON object.");
+}
+
+std::string StateHelp() {
+  return R"(Shows the positions that incremental exports have saved in TARGET, or forgets them.
+
+Usage:
+  wharf state TARGET [options]
+  wharf state reset TARGET [options]
+
+Examples:
+  wharf state postgresql://app@db/shop
+  wharf state reset lake/orders/ --name nightly
+
+Options:
+)" + OptionHelp("name", "NAME", "Only this position.") +
+         OptionHelp("table", "NAME", "Only those of this table. Give its schema unless that is the default.") +
+         OptionHelp("all", "", "Forget several positions.") +
+         OptionHelp("state-table", "NAME", "Where a database keeps them. Default: _wharf_state.") +
+         OptionHelp("password-file", "FILE", "Read the password from this file.") +
+         OptionHelp("lock-timeout", "DURATION", "Give up waiting for a lock after this long. Default: 30s.") +
          OptionHelp("json", "", "Print one JSON object.");
 }
 

@@ -1,11 +1,17 @@
 #pragma once
 
 #include <string>
+#include <array>
 
 namespace wharf::cli {
 
 std::string MainHelp();
 std::string ExportHelp();
 std::string InspectHelp();
+
+std::string StateHelp();
+
+/// The options of an export that `wharf state` takes too.
+constexpr auto kStateOptions = std::to_array<std::string_view>({"name", "table", "state-table", "password-file", "lock-timeout"});
 
 }  // namespace wharf::cli

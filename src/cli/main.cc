@@ -25,7 +25,7 @@ void Print(std::FILE* stream, const std::string& text) {
 int Conclude(const Report& report, bool json, bool stdout_has_rows) {
   std::FILE* const free_stream = stdout_has_rows ? stderr : stdout;
   if (json) Print(free_stream, report.ToJson() + "\n");
-  if (report.dry_run && report.plan && !json) Print(stdout, DescribePlan(*report.plan));
+  if (report.dry_run && !json) Print(stdout, DescribePlans(report));
   if (report.error ? !(json && stdout_has_rows) : !json)
     Print(report.error ? stderr : free_stream, DescribeReport(report));
   return report.ExitStatus();
@@ -52,12 +52,20 @@ int InspectSource(const Command& command) {
   return 0;
 }
 
+int ManageState(const Command& command) {
+  const State state = command.verb == Command::Verb::kResetState ? ResetState(command.request, AllConnectors(), command.all)
+                                                                 : ShowState(command.request, AllConnectors());
+  Print(stdout, command.json ? state.ToJson() + "\n" : DescribeState(state));
+  return 0;
+}
+
 int Main(const std::vector<std::string>& arguments) {
   try {
     const Command command = ParseCommandLine(arguments);
     if (command.verb == Command::Verb::kExport) return Export(command);
     if (command.verb == Command::Verb::kInspect) return InspectSource(command);
-    Print(stdout, command.text);
+    if (command.verb != Command::Verb::kPrint) return ManageState(command);
+ Print(stdout, command.text);
     return 0;
   } catch (...) {
     return Conclude({.error = CurrentError()}, std::ranges::contains(arguments, "--json"), false);

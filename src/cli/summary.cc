@@ -75,8 +75,6 @@ std::string DescribeFailure(const Error& error, const Report& report) {
   return text;
 }
 
-}  // namespace
-
 std::string DescribePlan(const Plan& plan) {
   Lines columns = {{"source", "type", "", "target", "type"}};
   for (const ColumnPlan& column : plan.columns) {
@@ -94,7 +92,40 @@ std::string DescribePlan(const Plan& plan) {
   return text + "\n";
 }
 
+std::string DescribeTables(const Report& report) {
+  std::string text;
+  for (const Report& table : report.tables) text += (table.error ? Line("Table ", table.table + " failed.") : "") + DescribeReport(table);
+  const auto failed = static_cast<size_t>(std::ranges::count_if(report.tables, [](const Report& table) { return table.error.has_value(); }));
+  if (failed > 0) return text + fmt::format("{} of {} failed.\n", failed, Counted(report.tables.size(), "table"));
+  return text + fmt::format("In all: {} of {}.\n", Counted(report.rows.written, "row"), Counted(report.tables.size(), "table"));
+}
+
+std::string DescribePosition(const PositionReport& position, bool dry_run) {
+  if (!position.after) return "";
+  const std::string_view verb = position.before == position.after ? "stays at" : dry_run ? "would move to" : "moved to";
+  return Line("", fmt::format("The position {} {} {}.", verb, position.column, *position.after));
+}
+
+}  // namespace
+
+std::string DescribePlans(const Report& report) {
+  std::string text = report.plan ? DescribePlan(*report.plan) : "";
+  for (const Report& table : report.tables) text += DescribePlans(table);
+  return text;
+}
+
+std::string DescribeState(const State& state) {
+  if (state.positions.empty()) return "The target has no positions.\n";
+  Lines lines = {{"name", "table", "position", "saved", "source"}};
+  for (const State::Entry& entry : state.positions) {
+    const std::string reached = entry.column.empty() ? "--changes" : entry.column + " " + entry.value.value_or("(no rows yet)");
+    lines.push_back({entry.name, entry.table, entry.fault.empty() ? reached : entry.fault, entry.saved_at, entry.source});
+  }
+  return (state.was_reset ? fmt::format("Forgot {}:\n", Counted(state.positions.size(), "position")) : "") + Aligned(lines, 200);
+}
+
 std::string DescribeReport(const Report& report) {
+  if (!report.tables.empty()) return DescribeTables(report);
   if (report.error) return DescribeFailure(*report.error, report);
   const RowCounts& rows = report.rows;
   const std::string target = report.plan ? report.plan->target : "";
@@ -116,7 +147,8 @@ std::string DescribeReport(const Report& report) {
     text += fmt::format("{} {} that the source lacks.\n",
                         report.dry_run ? "It would remove" : "Removed",
                         Counted(*report.removed, "row"));
-  if (report.nulled_rows > 0)
+  if (report.position) text += DescribePosition(*report.position, report.dry_run);
+if (report.nulled_rows > 0)
     text += fmt::format("Invalid values became NULL in {}.\n", Counted(report.nulled_rows, "row"));
   if (!report.rejects_file.empty()) text += Line("Invalid rows are in ", report.rejects_file);
   if (report.cut_times > 0)

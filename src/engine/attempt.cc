@@ -8,6 +8,8 @@
 #include "engine/transfer.h"
 #include "engine/type_profile.h"
 #include "types/names.h"
+#include "engine/incremental_run.h"
+#include "base/strings.h"
 
 namespace wharf {
 namespace {
@@ -49,6 +51,22 @@ ExportRequest WithTargetsNames(const Source& source, const ExistingTarget& targe
   return request;
 }
 
+/// The source's primary key stands in where rows are matched and the target has none, and goes with
+/// a table that is one of many.
+ExportRequest WithSourcesKey(const Source& source, const std::optional<ExistingTarget>& target, ExportRequest request) {
+  const std::vector<std::string>& key = source.provenance().primary_key;
+  const auto has = [](const std::vector<std::string>& names, const std::string& name) {
+    return std::ranges::contains(names, FoldCase(name), FoldCase);
+  };
+  // Appending a row again whenever it changes keeps its history, in which keys repeat.
+  const bool keeps_history = !request.track.empty() && !has(key, request.track);
+  const bool wants_key = request.MatchesByKey() ? !target || target->primary_key.empty()
+                                                : !target && !request.tables.empty() && !keeps_history;
+  const bool is_exported = request.columns.empty() || std::ranges::all_of(key, std::bind_front(has, request.columns));
+  if (request.key.empty() && wants_key && is_exported) request.key = key;
+  return request;
+}
+
 /// Sets a lesson, and says whether it is new.
 bool Learn(bool& lesson) { return !std::exchange(lesson, true); }
 
@@ -67,22 +85,25 @@ class Runner {
   bool Run() {
     RefuseOverlap(source_, *sink_, request_);
     const std::optional<ExistingTarget> existing = sink_->Open(source_.BaseName());
-    Mapping mapping = Mapping::Select(
-        source_, existing ? WithTargetsNames(source_, *existing, request_) : request_);
-    if (existing) mapping.MatchTo(*existing, sink_->Name(), request_);
-    Survey survey(source_, mapping, request_);
+    if (sink_->Name() == source_.provenance().table)
+      throw Error(Code::kRefused, "{} is the source, so it cannot be written", sink_->Name());
+    const Mapping mapping = MapColumns(existing);
+    std::optional<IncrementalRun> incremental;
+    if (request_.IsIncremental()) {
+      incremental_ = &incremental.emplace(source_, request_, *sink_, lessons_.moved_at, lessons_.increment, progress_);
+      increment_ = &incremental->Begin(mapping, existing.value_or(ExistingTarget()).primary_key);
+    }
+    const Source& rows = increment_ == nullptr ? source_ : increment_->source();
+    Survey survey(rows, mapping, request_);
     lessons_.survey_all ? survey.ReadAll(resources_, progress_)
                         : survey.ReadSample(resources_, progress_);
     const Plan& plan = report_.plan.emplace(MakePlan(mapping, survey, !existing));
 
     Rejects rejects(request_);
-    Transfer transfer = {source_,    survey,  plan,      request_,
-                         resources_, rejects, progress_, lessons_.refused_values};
+    Transfer transfer = {rows, survey, plan, request_, resources_, rejects, progress_, lessons_.refused_values, increment_};
     try {
       if (Deliver(transfer)) return true;
-    } catch (const SchemaOutgrown&) {
-      rejects.Discard();
-      throw;
+    } catch (const SchemaOutgrown&) { rejects.Discard(); throw; } catch (const PositionMoved&) { rejects.Discard(); throw;
     } catch (...) {
       Count(transfer);
       throw;
@@ -92,6 +113,15 @@ class Runner {
   }
 
  private:
+  Mapping MapColumns(const std::optional<ExistingTarget>& existing) {
+    ExportRequest named = existing ? WithTargetsNames(source_, *existing, request_) : request_;
+    if (sink_->HasSql()) named = WithSourcesKey(source_, existing, std::move(named));
+    sink_->ExpectKey(named.key.size());
+    Mapping mapping = Mapping::Select(source_, named);
+    if (existing) mapping.MatchTo(*existing, sink_->Name(), named);
+    return mapping;
+  }
+
   Plan MakePlan(const Mapping& mapping, const Survey& survey, bool creates) {
     Plan plan = {.target = sink_->Name(),
                  .mode = request_.mode,
@@ -110,6 +140,8 @@ class Runner {
     spec.method_failed = lessons_.one_thread;
     spec.buffer_bytes = resources_.sink_bytes;
     spec.careful = lessons_.careful;
+if (increment_ != nullptr) increment_->Prepare(plan, spec);
+sends_changes_only_ = spec.expected_unchanged != nullptr;
     plan.method = sink_->Prepare(spec);
     // What an earlier attempt may have left, such as added columns, is still there.
     if (plan.method.caveat.empty() && report_.plan)
@@ -132,6 +164,10 @@ class Runner {
       if (is_final && refused.row()) Locate(refused, transfer);
       if (Learn(lessons_.careful)) return false;
       throw;
+    } catch (const RecordStale& stale) {
+      lessons_.increment = {.stale_record = stale.what()};
+      lessons_.refused_values.clear();
+      return false;
     } catch (const MethodUnavailable&) {
       if (Learn(lessons_.one_thread)) return false;
       throw;
@@ -142,30 +178,50 @@ class Runner {
     const bool rehearses = request_.dry_run && !transfer.plan.method.counts_in_target;
     const std::unique_ptr<Load> load = rehearses ? std::make_unique<Rehearsal>() : sink_->Begin();
     transfer.StageRows(*load);
+    if (increment_ != nullptr && !increment_->Confirm()) {
+      // They are known by their places among the rows that were chosen.
+      lessons_.refused_values.clear();
+      return false;
+    }
     progress_.phase = Progress::Phase::kFinishing;
-    const Receipt receipt = load->Finish([&](Load& keys) { transfer.StageKeys(keys); });
+    const Receipt receipt = load->Finish([&](Load& keys) {
+      sends_changes_only_ ? increment_->StageRemovals(keys) : transfer.StageKeys(keys);
+    });
     transfer.Reject(receipt.refused);
     if (!transfer.new_refusals.empty()) {
       lessons_.refused_values.merge(transfer.new_refusals);
       return false;
     }
     transfer.rejects.Finish(transfer.read - transfer.skipped);
+    const RowCounts rows = CountDelivered(transfer, receipt);
+    std::vector<std::string> notes = receipt.notes;
+    std::optional<PositionReport> position;
+    if (incremental_ != nullptr) position = incremental_->Save({receipt, rows.written, rows.rejected}, notes);
     ThrowIfStopRequested();
     if (!request_.dry_run) load->Commit();
+    if (!request_.dry_run && increment_ != nullptr) increment_->Committed();
 
     Count(transfer);
-    RowCounts& rows = report_.rows;
-    rows.unchanged = receipt.unchanged;
-    rows.deleted = receipt.deleted;
-    rows.skipped = receipt.skipped + transfer.skipped;
-    rows.written = rows.read - rows.rejected - rows.unchanged - rows.deleted - rows.skipped;
+    report_.rows = rows;
+    report_.position = std::move(position);
     if (request_.delete_missing) report_.removed = receipt.removed;
     report_.nulled_rows = transfer.rejects.nulled();
     report_.cut_times = transfer.cut_times;
-    report_.notes.append_range(receipt.notes);
+    report_.notes.append_range(notes);
     if (transfer.blank_rows > 0)
       report_.notes.push_back("passed over " + Counted(transfer.blank_rows, "blank row"));
     return true;
+  }
+
+  RowCounts CountDelivered(const Transfer& transfer, const Receipt& receipt) const {
+    RowCounts rows = {.read = transfer.read,
+                      .unchanged = receipt.unchanged,
+                      .deleted = receipt.deleted,
+                      .rejected = transfer.rejects.rejected(),
+                      .skipped = receipt.skipped + transfer.skipped};
+    if (increment_ != nullptr) (increment_->PassesOverUnchanged() ? rows.unchanged : rows.skipped) += transfer.passed_over;
+    rows.written = rows.read - rows.rejected - rows.unchanged - rows.deleted - rows.skipped;
+    return rows;
   }
 
   /// Reads up to the refused row once more, and throws the error that names its place. That spares
@@ -193,6 +249,10 @@ class Runner {
   Lessons& lessons_;
   Progress& progress_;
   Report& report_;
+  // Null unless the run is incremental.
+  IncrementalRun* incremental_ = nullptr;
+  Increment* increment_ = nullptr;
+  bool sends_changes_only_ = false;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "engine/report.h"
 #include "engine/sink.h"
 #include "engine/source.h"
+#include "engine/increment.h"
 
 namespace wharf {
 
@@ -18,6 +19,9 @@ struct Lessons {
   bool careful = false;
   bool one_thread = false;
   RefusedValues refused_values;
+  IncrementLessons increment;
+  /// When the position was saved that the source was last opened anew for.
+  int64_t moved_at = 0;
 };
 
 /// One try at an export, from opening the target to committing. Returns false if it left the target

@@ -7,16 +7,19 @@
 namespace wharf {
 namespace {
 
-/// 1.50 and 1.5 are one number, and so are -0.0 and 0.
+/// -0.0 and 0 are one number.
 std::string_view BareNumber(std::string_view text) {
-  if (text.contains('.') && !text.contains('e')) {
-    text = text.substr(0, text.find_last_not_of('0') + 1);
-    if (text.ends_with('.')) text.remove_suffix(1);
-  }
+  text = WithoutTrailingZeros(text);
   return text == "-0" ? "0" : text;
 }
 
 }  // namespace
+
+std::string_view WithoutTrailingZeros(std::string_view number) {
+  if (!number.contains('.') || number.contains('e')) return number;
+  number = number.substr(0, number.find_last_not_of('0') + 1);
+  return number.substr(0, number.size() - (number.ends_with('.') ? 1 : 0));
+}
 
 void Digest::Add(std::span<const uint64_t> hashes) {
   rows += hashes.size();

@@ -19,6 +19,9 @@ struct Digest {
   bool operator==(const Digest&) const = default;
 };
 
+/// 1.50 as 1.5, and 2.0 as 2.
+std::string_view WithoutTrailingZeros(std::string_view number);
+
 /// A hash of each row of the leading `values`, which `columns` describe. Empty without columns.
 std::vector<uint64_t> HashRows(std::span<const Column> values,
                                std::span<const TargetColumn> columns);

@@ -76,6 +76,24 @@ void TakeList(const FieldType& list, const TargetColumn& element, TargetColumn& 
   };
 }
 
+void Adopt(const TargetColumn& column, ColumnPlan& plan) {
+  plan.target = column;
+  if (column.element != nullptr && plan.field_type.kind == Kind::kList)
+    TakeList(plan.field_type, *column.element, plan.target);
+}
+
+/// The source's own column, if it can be created in the same kind of database.
+const TargetColumn* NativeColumn(const Source& source, const MappedColumn& column, const Sink* sink) {
+  const Provenance& origin = source.provenance();
+  if (column.existing || column.declared || sink == nullptr || origin.system.empty() || origin.system != sink->System())
+    return nullptr;
+  // Not every type can be indexed.
+  if (column.is_key && !std::ranges::contains(origin.primary_key, source.schema()[column.source_index].name))
+    return nullptr;
+  const std::optional<TargetColumn>& native = origin.native_columns[column.source_index];
+  return native ? &*native : nullptr;
+}
+
 /// Throws where rows would be matched or ordered by an inferred type, which one value can change.
 void RefuseGuess(const MappedColumn& column, const ColumnPlan& plan, const ExportRequest& request) {
   std::string_view cause;
@@ -140,6 +158,10 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
       plan.declared |= as_text;
       plan.target = new_column(
           {std::string(kOrderColumn), as_text ? FieldType::Of(Kind::kString) : plan.field_type});
+    } else if (const TargetColumn* native = NativeColumn(source, column, sink)) {
+      Adopt(*native, plan);
+      plan.target.name = column.name;
+      plan.target.nullable = nullable;
     } else if (!column.existing) {
       plan.target = new_column(
           {column.name, plan.field_type, nullable, column.is_key, column.declared.has_value()});
@@ -147,10 +169,8 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
       plan.could_keep_nanos =
           finer != plan.field_type && new_column({column.name, finer}).type != plan.target.type;
     } else {
-      plan.target = *column.existing;
-      if (plan.target.element != nullptr && plan.field_type.kind == Kind::kList)
-        TakeList(plan.field_type, *plan.target.element, plan.target);
-      if (plan.target.type.kind == Kind::kNull) {
+      Adopt(*column.existing, plan);
+if (plan.target.type.kind == Kind::kNull) {
         const TargetColumn own = new_column({column.name, plan.field_type});
         plan.target.type = own.type;
         plan.target.check = own.check;

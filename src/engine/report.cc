@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/options.h"
+#include <algorithm>
 
 namespace wharf {
 namespace {
@@ -42,17 +43,10 @@ Json PlanJson(const Plan& plan, bool in_full) {
   return json;
 }
 
-}  // namespace
-
-int Report::ExitStatus() const {
-  if (!error) return 0;
-  if (error->code() == Code::kUsage) return 2;
-  return error->code() == Code::kOutcomeUnknown ? 3 : 1;
-}
-
-std::string Report::ToJson() const {
-  Json json = {{"status", error ? "failed" : "done"},
-               {"seconds", std::round(seconds * 1000) / 1000},
+Json ReportJson(const Report& report) {
+ const RowCounts& rows = report.rows;
+  Json json = {{"status", report.error ? "failed" : "done"},
+               {"seconds", std::round(report.seconds * 1000) / 1000},
                {"rows",
                 {{"read", rows.read},
                  {"written", rows.written},
@@ -60,16 +54,39 @@ std::string Report::ToJson() const {
                  {"deleted", rows.deleted},
                  {"rejected", rows.rejected},
                  {"skipped", rows.skipped}}}};
-  if (removed) json["removed"] = *removed;
-  if (dry_run) json["dry_run"] = true;
-  if (retries > 0) json["retries"] = retries;
-  if (nulled_rows > 0) json["nulled_rows"] = nulled_rows;
-  if (cut_times > 0) json["cut_times"] = cut_times;
-  if (!rejects_file.empty()) json["rejects_file"] = rejects_file;
-  if (!notes.empty()) json["notes"] = notes;
-  if (plan) json["plan"] = PlanJson(*plan, dry_run);
-  if (error) json["error"] = ErrorJson(*error);
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  if (report.removed) json["removed"] = *report.removed;
+  if (report.dry_run) json["dry_run"] = true;
+  if (report.retries > 0) json["retries"] = report.retries;
+  if (report.nulled_rows > 0) json["nulled_rows"] = report.nulled_rows;
+  if (report.cut_times > 0) json["cut_times"] = report.cut_times;
+  if (!report.rejects_file.empty()) json["rejects_file"] = report.rejects_file;
+  if (!report.notes.empty()) json["notes"] = report.notes;
+  if (report.plan) json["plan"] = PlanJson(*report.plan, report.dry_run);
+  if (report.error) json["error"] = ErrorJson(*report.error);
+  if (const auto& position = report.position) {
+    json["position"] = {{"name", position->name}};
+    if (!position->column.empty()) json["position"]["column"] = position->column;
+    if (position->before) json["position"]["previous"] = *position->before;
+    if (position->after) json["position"]["value"] = *position->after;
+  }
+  for (const Report& table : report.tables) {
+    json["tables"].push_back({{"table", table.table}});
+    json["tables"].back().update(ReportJson(table));
+  }
+  return json;
+}
+
+}  // namespace
+
+int Report::ExitStatus() const {
+  if (!error) return 0;
+  if (!dry_run && std::ranges::any_of(tables, [](const Report& one) { return !one.error || one.ExitStatus() == 3; })) return 3;
+  if (error->code() == Code::kUsage) return 2;
+  return error->code() == Code::kOutcomeUnknown ? 3 : 1;
+}
+
+std::string Report::ToJson() const {
+  return ReportJson(*this).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace wharf

@@ -19,6 +19,14 @@ struct RowCounts {
   uint64_t skipped = 0;
 };
 
+struct PositionReport {
+  std::string name;
+  /// Empty under `--changes`.
+  std::string column;
+  std::optional<std::string> before;
+  std::optional<std::string> after;
+};
+
 /// How a run ended.
 struct Report {
   bool dry_run = false;
@@ -37,8 +45,15 @@ struct Report {
   /// Absent if the run failed before it had one.
   std::optional<Plan> plan;
   std::optional<Error> error;
+  /// Of an incremental run that succeeded.
+  std::optional<PositionReport> position;
 
-  /// 0: done. 1: failed, with the target untouched. 2: wrong usage. 3: outcome unknown.
+  /// Under `--tables`: a report for each, in the order of the run. The counts are their sums.
+  std::vector<Report> tables;
+  /// In those: the source's table.
+  std::string table;
+
+  /// 0: done. 1: failed, with the target untouched. 2: wrong usage. 3: partly delivered, or unknown.
   int ExitStatus() const;
   /// One line. The plan's columns are included for a dry run only.
   std::string ToJson() const;

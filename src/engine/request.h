@@ -40,8 +40,16 @@ struct ExportRequest {
   std::string source;
   std::string target;
 
+  std::string source_table;
+  std::string query;
+  /// Globs.
+  std::vector<std::string> tables;
+  std::vector<std::string> exclude;
+  std::string source_password_file;
+
   std::string table;
   Mode mode = Mode::kAppend;
+  bool mode_is_given = false;
   bool no_create = false;
   std::string password_file;
   std::chrono::milliseconds lock_timeout = std::chrono::seconds(30);
@@ -55,6 +63,15 @@ struct ExportRequest {
   bool delete_missing = false;
   std::optional<RowLimit> max_removed;
   std::string replace_where;
+
+  std::string track;
+  std::string lookback;
+  std::string when;
+  bool changes = false;
+  std::string position_name;
+  std::string start_at;
+  bool reset = false;
+  std::string state_table;
 
   /// Keys and values, decoded.
   std::vector<ColumnSetting> partition;
@@ -102,6 +119,7 @@ struct ExportRequest {
   /// 0 for none.
   std::chrono::milliseconds timeout{};
 
+  bool IsIncremental() const { return !track.empty() || changes; }
   bool HasTimeRange() const { return !since.empty() || !until.empty(); }
   bool RemovesRows() const { return mode == Mode::kOverwrite || delete_missing; }
   bool MatchesByKey() const { return mode == Mode::kUpsert || mode == Mode::kUpdate; }

@@ -150,6 +150,22 @@ RowFilter::Verdicts RowFilter::Judge(const Batch& batch) const {
   return verdicts;
 }
 
+void RowFilter::Sieve(std::string_view reason, Batch& batch) const {
+  if (batch.rows == 0) return;
+  Verdicts verdicts = Judge(batch);
+  std::vector<uint32_t> kept;
+  for (uint32_t row = 0; row < batch.rows; ++row) {
+    if (verdicts.rows[row] == Verdict::kPasses) {
+      kept.push_back(row);
+    } else if (verdicts.rows[row] == Verdict::kFails && reason.empty()) {
+      ++batch.skipped;
+    } else if (verdicts.rows[row] == Verdict::kFails) {
+      verdicts.unreadable.push_back(DescribeRow(batch, row, std::string(reason)));
+    }
+  }
+  batch.Keep(kept, std::move(verdicts.unreadable));
+}
+
 MappedColumn TimeColumn(const Source& source, const TestedColumns& columns,
                         const ExportRequest& request) {
   if (!request.time_column.empty()) return columns.Require("time-column", request.time_column);

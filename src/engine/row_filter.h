@@ -33,6 +33,8 @@ class RowFilter {
   void Want(std::vector<bool>& wanted) const;
   /// Thread-safe.
   Verdicts Judge(const Batch& batch) const;
+  /// Leaves the rows that pass. Those that fail are skipped, or invalid if there is a `reason`.
+  void Sieve(std::string_view reason, Batch& batch) const;
 
  private:
   struct Test {

@@ -19,6 +19,7 @@
 #include "engine/request.h"
 #include "types/batch.h"
 #include "types/target_column.h"
+#include "engine/position_store.h"
 
 namespace wharf {
 
@@ -46,7 +47,7 @@ struct Limit {
 
   TargetColumn column;
   Test test;
-  /// One row: of the column's type for kEquals, where it may be NULL, and else of a date type.
+  /// One row: of the column's type for kEquals, where it may be NULL, and else a date or number.
   Column value;
 
   std::string_view Operator() const {
@@ -78,6 +79,11 @@ struct LoadSpec {
   /// An earlier attempt threw `RowRefused`. Take no short cut, and report
   /// each refused row to its handler.
   bool careful = false;
+  /// Under `--changes`: `Receipt::changed_keys` is wanted.
+  bool samples_changes = false;
+  /// Set where only the rows that changed are staged. Then the `KeyFeed` gives the keys to remove,
+  /// and this, once all is staged, the rows that the target should have already.
+  std::function<std::vector<RowId>()> expected_unchanged;
   /// For a sink with SQL: what narrows `--replace-where`, and then the whole as a condition, which
   /// that sink sets.
   std::vector<Limit> limits;
@@ -136,6 +142,13 @@ class MethodUnavailable : public Error {
   using Error::Error;
 };
 
+/// Thrown where the target turns out not to be as the last run under `--changes` left it. The engine
+/// tries again with all rows.
+class RecordStale : public Error {
+ public:
+  explicit RecordStale(std::string_view why) : Error(Code::kInternal, "{}", why) {}
+};
+
 /// What became of the rows staged. Those that are not counted here were written.
 struct Receipt {
   uint64_t unchanged = 0;
@@ -145,6 +158,14 @@ struct Receipt {
   uint64_t skipped = 0;
   /// Rows of the target that `--delete-missing` removed.
   uint64_t removed = 0;
+  /// Of those skipped, the ones that lost to another with their key.
+  uint64_t superseded = 0;
+  /// Of those written, where some may have been updated instead.
+  std::optional<uint64_t> inserted;
+  /// Rows of the target that a delete flag removed.
+  uint64_t flagged_out = 0;
+  /// The key columns of a few of the rows that were written.
+  std::vector<Column> changed_keys;
   /// Rows refused too late for their handlers. The load may stop looking once the policy is sure to
   /// end the run.
   std::map<RowId, Refusal> refused;
@@ -198,6 +219,14 @@ class Sink {
 
   /// Whether it evaluates `--replace-where` itself.
   virtual bool HasSql() const { return false; }
+
+  /// The kind of database, where it can create the `Provenance::native_columns` of that kind.
+  virtual std::string System() const { return ""; }
+  /// Tells it, before `NewColumn`, how many columns the key of a new table has.
+  virtual void ExpectKey(size_t /*columns*/) {}
+
+  /// Null for a target that cannot keep a position with its rows.
+  virtual PositionStore* Positions() { return nullptr; }
 
   /// Chooses how to load. Throws if no way keeps the guarantees.
   virtual LoadMethod Prepare(const LoadSpec& spec) = 0;

@@ -6,8 +6,36 @@
 #include <vector>
 
 #include "formats/format.h"
+#include <chrono>
 
 namespace wharf {
+
+/// What a source knows of where its rows come from.
+struct Provenance {
+  /// A file, by the name that its batches have.
+  struct File {
+    std::string name;
+    /// Changes whenever the file does.
+    std::string version;
+  };
+
+  /// The same for every run that reads this source, and free of credentials.
+  std::string identity;
+  /// The source shows all that was there before this moment.
+  std::chrono::system_clock::time_point opened_at;
+  /// Opening it again would show later changes, as it would not for a pipe.
+  bool can_reopen = false;
+  std::vector<File> files;
+
+  /// A database applies `--where` itself, and its rows may commit out of order.
+  bool is_database = false;
+  /// A database's table, as a sink would call it.
+  std::string table;
+  std::vector<std::string> primary_key;
+  /// Empty, or for each field the column that a sink of the same `system` can create to match.
+  std::vector<std::optional<TargetColumn>> native_columns;
+  std::string system;
+};
 
 /// Where rows come from.
 ///
@@ -35,10 +63,18 @@ class Source {
   /// The columns whose values come from the names of folders.
   virtual std::vector<std::string> PartitionKeys() const { return {}; }
 
+  virtual const Provenance& provenance() const {
+    static const Provenance kUnknown;
+    return kUnknown;
+  }
+  /// Whether it must be opened anew before it can be read again.
+  virtual bool IsLost() { return false; }
+
   /// After `SchemaOutgrown`: finds a schema that holds for the whole input. No scan may be open.
   /// False if that had been done before.
   virtual bool SurveyStructure() { return false; }
 
+  /// Only one scan may be open at a time.
   virtual std::unique_ptr<Scan> OpenScan(const ScanOptions& options) const = 0;
 };
 

@@ -21,8 +21,11 @@ void ScanSource(const Transfer& transfer, const std::function<Delivery(Batch)>& 
                          transfer.resources.batch_bytes};
   options.bound_for = NestedTargets(transfer.plan.columns, options.wanted.size());
   for (const ColumnPlan& column : transfer.plan.columns) options.wanted[column.source_index] = true;
+  if (transfer.increment != nullptr) transfer.increment->Want(options.wanted);
   RunPipeline(*transfer.source.OpenScan(options), transfer.resources, work);
 }
+
+uint64_t RowsRead(const Batch& batch) { return batch.rows + batch.malformed.size() + batch.skipped; }
 
 /// Adds the columns that do not come from the source, in the order of `LoadSpec`.
 void AddOwnColumns(const Plan& plan, const Batch& batch, ConvertedBatch& converted) {
@@ -52,7 +55,8 @@ void Refuse(Transfer& transfer, const Batch& batch, size_t row, const Refusal& r
     transfer.new_refusals[value] = "was refused by the target: " + refusal.reason;
   } else {
     transfer.rejects.Add(DescribeRefused(batch, row, refusal, plan, transfer.source.schema()));
-  }
+}
+if (transfer.increment != nullptr) transfer.increment->NoteRefused(batch, row);
 }
 
 /// The parallel work on one batch. Only the delivery changes the transfer.
@@ -75,7 +79,7 @@ Delivery Process(Transfer& transfer, Load& load, Batch batch) {
       BytesOf(batch) + invalid.log.capacity() + (part == nullptr ? 0 : part->bytes());
   return {bytes, [&transfer, &load, part = std::move(part), invalid = std::move(invalid),
                   batch = std::move(batch), converted = std::move(converted)] mutable {
-            transfer.read += batch.rows + batch.malformed.size() + batch.skipped;
+            transfer.read += RowsRead(batch);
             transfer.skipped += batch.skipped;
             transfer.blank_rows += batch.blank_rows;
             transfer.cut_times += converted.cut_times;
@@ -90,11 +94,26 @@ Delivery Process(Transfer& transfer, Load& load, Batch batch) {
           }};
 }
 
+/// The same, for the rows that an increment chooses.
+Delivery ProcessIncrement(Transfer& transfer, Load& load, Batch batch) {
+  const uint64_t read = RowsRead(batch);
+  Delivery sifting = transfer.increment->Sift(batch);
+  const uint64_t passed_over = read - RowsRead(batch);
+  Delivery rows = Process(transfer, load, std::move(batch));
+  return {sifting.bytes + rows.bytes,
+          [&transfer, passed_over, sifting = std::move(sifting), rows = std::move(rows)] mutable {
+            transfer.read += passed_over;
+            transfer.passed_over += passed_over;
+            sifting.deliver();
+            rows.deliver();
+          }};
+}
+
 }  // namespace
 
 void Transfer::StageRows(Load& load) {
   progress.StartPass(Progress::Phase::kLoading);
-  ScanSource(*this, [&](Batch batch) { return Process(*this, load, std::move(batch)); });
+  ScanSource(*this, [&](Batch batch) { return (increment == nullptr ? Process : ProcessIncrement)(*this, load, std::move(batch)); });
 }
 
 void Transfer::StageKeys(Load& keys) const {
@@ -119,6 +138,7 @@ void Transfer::StageKeys(Load& keys) const {
 void Transfer::Reject(const std::map<RowId, Refusal>& refused) {
   if (refused.empty()) return;
   ScanSource(*this, [&](Batch scanned) {
+if (increment != nullptr) increment->Sift(scanned);
     const auto rows = std::ranges::subrange(refused.lower_bound(scanned.first_id),
                                             refused.lower_bound(scanned.first_id + scanned.rows));
     if (rows.empty()) return Delivery{0, [] {}};

@@ -7,6 +7,7 @@
 #include "engine/plan.h"
 #include "engine/progress.h"
 #include "engine/rejects.h"
+#include "engine/increment.h"
 
 namespace wharf {
 
@@ -29,11 +30,15 @@ struct Transfer {
   Progress& progress;
   /// To be made NULL.
   const RefusedValues& known_refusals;
+  /// Null where all rows are delivered.
+  Increment* increment = nullptr;
 
   // So far.
   uint64_t read = 0;
   /// Among those read, the rows that a filter left out.
   uint64_t skipped = 0;
+  /// And those that the increment did.
+  uint64_t passed_over = 0;
   uint64_t blank_rows = 0;
   uint64_t cut_times = 0;
   /// Values that the server refused and that NULL could replace, which takes another attempt.

@@ -7,6 +7,7 @@
 
 #include "types/convert.h"
 #include "types/json_text.h"
+#include <ranges>
 
 namespace wharf {
 namespace {
@@ -88,16 +89,10 @@ void SetAsideRows(std::span<const Findings> findings, const Schema& schema, Batc
   }
   if (records.empty()) return;
   std::vector<uint32_t> kept;
-  std::vector<uint64_t> lines;
   for (uint32_t row = 0; row < batch.rows; ++row) {
-    if (records.contains(row)) continue;
-    kept.push_back(row);
-    lines.push_back(batch.Line(row));
+    if (!records.contains(row)) kept.push_back(row);
   }
-  for (Column& column : batch.columns) column = column.Take(kept);
-  for (auto& [row, record] : records) batch.malformed.push_back(std::move(record));
-  batch.rows = kept.size();
-  batch.lines = std::move(lines);
+  batch.Keep(kept, std::ranges::to<std::vector>(std::views::values(records)));
 }
 
 }  // namespace wharf

@@ -14,6 +14,8 @@
 #include "formats/format_options.h"
 #include "types/batch.h"
 #include "types/target_column.h"
+#include "types/mark.h"
+#include <unordered_set>
 
 namespace wharf {
 
@@ -43,6 +45,9 @@ struct ScanOptions {
   /// Empty, or for each field the nested type that it is bound for, else kNull. A reader needs that
   /// where its text does not show how it is nested.
   std::vector<FieldType> bound_for;
+  std::vector<Bound> bounds;
+  /// The names of files that need not be read. Optional.
+  std::shared_ptr<const std::unordered_set<std::string>> settled;
 };
 
 /// Thrown by a scan whose reader took its schema from the start of the file, and has now met a

@@ -53,6 +53,9 @@ struct Batch {
 
   uint64_t Line(size_t row) const { return lines.empty() ? first_line + row : lines[row]; }
   Place PlaceOf(size_t row) const { return {source, Line(row), is_text}; }
+
+  /// Leaves only the rows `kept`, which are in order. Some of the others may become `records`.
+  void Keep(std::span<const uint32_t> kept, std::vector<MalformedRecord> records = {});
 };
 
 /// A piece of a source that can be read apart from the others, by one thread at a time.

@@ -29,6 +29,8 @@ void MixFixed(const Column& column, std::span<uint64_t> hashes) {
 
 }  // namespace
 
+uint64_t HashText(std::string_view text) { return XXH3_64bits(text.data(), text.size()); }
+
 void MixIntoHashes(const Column& column, std::span<uint64_t> hashes) {
   switch (column.type.kind) {
     case Kind::kBoolean:

@@ -11,4 +11,7 @@ namespace wharf {
 /// are identical, or by a chance of one in 2^64.
 void MixIntoHashes(const Column& column, std::span<uint64_t> hashes);
 
+/// The same in every version, as the hashes of text columns are.
+uint64_t HashText(std::string_view text);
+
 }  // namespace wharf

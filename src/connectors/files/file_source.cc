@@ -14,14 +14,23 @@ namespace {
 
 class FileSource : public FileTable {
  public:
-  FileSource(Listing listing, std::vector<ListedFile> files, ReadOptions options, size_t at_once)
-      : FileTable(std::move(files), std::move(options), at_once), listing_(std::move(listing)) {}
+  FileSource(Listing listing, std::vector<ListedFile> files, ReadOptions options, size_t at_once, Provenance provenance)
+      : FileTable(std::move(files), std::move(options), at_once), listing_(std::move(listing)), provenance_(std::move(provenance)) {
+    provenance_.can_reopen = FileTable::Bytes().has_value();
+    for (const Member& member : members()) {
+      const Entry& entry = member.file->entry;
+      if (!entry.IsFile()) continue;
+      provenance_.files.push_back({member.opened.name, fmt::format("{} {} {}", entry.size, entry.modified.count(), entry.identity.second)});
+    }
+  }
 
+  const Provenance& provenance() const override { return provenance_; }
   std::string BaseName() const override { return listing_.base_name(); }
   bool Covers(const std::string& path) const override { return listing_.Covers(path); }
 
  private:
   Listing listing_;
+ Provenance provenance_;
 };
 
 /// Gives a run that is publishing a moment to finish.
@@ -107,12 +116,15 @@ std::vector<ListedFile> Prune(const std::vector<ListedFile>& files, const Export
 std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportRequest& request) {
   ReadOptions options = request.read;
   options.threads = Resources::For(request).threads;
+  Provenance provenance = {
+      .identity = location.path == "-" ? "-" : location.storage->Resolve(location.path),
+      .opened_at = std::chrono::system_clock::now()};
   Listing listing = ListSettled(location, request, options.threads);
   if (listing.files().empty()) throw NoFiles(location, request);
   std::vector<ListedFile> files = Prune(listing.files(), request);
   const std::string first = files.front().input.name;
   auto source = std::make_unique<FileSource>(std::move(listing), std::move(files), options,
-                                             location.storage->Concurrency(options.threads));
+                                             location.storage->Concurrency(options.threads), std::move(provenance));
   if (source->schema().empty())
     throw Error(Code::kInvalidData, "is empty: it has not even a header").At({first});
   return source;

@@ -26,8 +26,11 @@ class FileTable : public Source {
     return ScanMembers(members_, options);
   }
 
+ protected:
+  std::span<const Member> members() const { return members_; }
+
  private:
-  void Describe();
+ void Describe();
   void OpenMembers();
   size_t Append(const Field& field);
   void Widen(size_t position, const Field& field, const std::string& file);

@@ -43,11 +43,10 @@ class NewFolder {
 class FolderLoad : public Load {
  public:
   FolderLoad(const Location& folder, bool exists, const FolderTable& table,
-             Replacement& replacement, const LoadSpec& spec, const ExportRequest& request)
-      : folder_(folder),
+             Replacement& replacement, FolderPositions& positions, const LoadSpec& spec, const ExportRequest& request) : folder_(folder),
         new_folder_(folder, exists),
         table_(table),
-        replacement_(replacement),
+        replacement_(replacement), positions_(positions),
         spec_(spec),
         request_(request),
         // An upload holds a part or two besides.
@@ -147,7 +146,7 @@ class FolderLoad : public Load {
   }
 
   std::string Origin() const {
-    if (request_.mode != Mode::kAppend) return "";
+    if (request_.mode != Mode::kAppend || request_.IsIncremental()) return "";
     return fmt::format("{:x}-{}", std::hash<std::string>()(MaskSecrets(request_.source)), rows_);
   }
 
@@ -193,6 +192,7 @@ class FolderLoad : public Load {
       staged_.Sync();
     }
     const std::string stem = NewStem();
+positions_.NoteStaged(stem, staged_.files().size());
     std::map<std::string, size_t> counts;
     for (const auto& [partition, path] : staged_.files()) {
       intent_.additions.push_back(
@@ -204,6 +204,7 @@ class FolderLoad : public Load {
 
   /// False if there is nothing to do.
   bool Record() {
+positions_.Stage(intent_);
     if (intent_.additions.empty() && intent_.removals.empty()) return false;
     // What is bound to fail does so while it can still be called off.
     std::set<std::string> folders;
@@ -233,6 +234,7 @@ class FolderLoad : public Load {
   NewFolder new_folder_;
   const FolderTable& table_;
   Replacement& replacement_;
+FolderPositions& positions_;
   const LoadSpec& spec_;
   const ExportRequest& request_;
   size_t writers_;
@@ -250,9 +252,7 @@ class FolderLoad : public Load {
 }  // namespace
 
 std::unique_ptr<Load> BeginFolderLoad(const Location& folder, bool exists, const FolderTable& table,
-                                      Replacement& replacement, const LoadSpec& spec,
-                                      const ExportRequest& request) {
-  return std::make_unique<FolderLoad>(folder, exists, table, replacement, spec, request);
+                                      Replacement& replacement, FolderPositions& positions, const LoadSpec& spec, const ExportRequest& request) { return std::make_unique<FolderLoad>(folder, exists, table, replacement, positions, spec, request);
 }
 
 }  // namespace wharf

@@ -13,7 +13,7 @@ namespace {
 class FolderSink : public Sink {
  public:
   FolderSink(Location folder, bool exists, const ExportRequest& request)
-      : folder_(std::move(folder)), existed_(exists), request_(request) {}
+      : folder_(std::move(folder)), existed_(exists), request_(request), positions_(folder_, request) {}
 
   std::string Name() const override { return folder_.path; }
   std::string LocalPath() const override { return folder_.path; }
@@ -23,13 +23,16 @@ class FolderSink : public Sink {
       throw Error(Code::kNotFound, "{} does not exist, and --no-create was given", Name());
     RefuseRejectsInside();
     Examine([&](std::span<const OldFile> files) { table_.emplace(folder_.path, files, request_); });
-    return table_->Existing();
+    positions_.ReadAs(table_->format());
+ return table_->Existing();
   }
 
   TargetColumn NewColumn(const Field& field) const override { return table_->NewColumn(field); }
   bool WritesDigits() const override { return table_->format().format->WritesDigits(); }
 
-  LoadMethod Prepare(const LoadSpec& spec) override {
+  PositionStore* Positions() override { return &positions_; }
+
+LoadMethod Prepare(const LoadSpec& spec) override {
     spec_ = spec;
     table_->Bind(spec_.columns);
     replacement_.emplace(*table_, spec_, request_);
@@ -46,7 +49,7 @@ class FolderSink : public Sink {
   }
 
   std::unique_ptr<Load> Begin() override {
-    return BeginFolderLoad(folder_, existed_, *table_, *replacement_, spec_, request_);
+    return BeginFolderLoad(folder_, existed_, *table_, *replacement_, positions_, spec_, request_);
   }
 
  private:
@@ -82,6 +85,7 @@ class FolderSink : public Sink {
   Location folder_;
   bool existed_;
   const ExportRequest& request_;
+FolderPositions positions_;
   std::optional<FolderTable> table_;
   LoadSpec spec_;
   std::optional<Replacement> replacement_;

@@ -199,6 +199,20 @@ void Connection::RequireNoWarning() {
     throw Error(Code::kDatabase, "MySQL warns: {}", warning);
 }
 
+void Connection::Interrupt(const Address& address) const noexcept {
+  if (is_lost_) return;
+  try {
+    constexpr std::chrono::seconds kPatience{5};
+    Connection(address, kPatience, kPatience).Run(fmt::format("KILL QUERY {}", mysql_thread_id(handle_.get())));
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it then runs to its end.
+  }
+}
+
+void Connection::ForgetInterruption() {
+  // One that came too late for its statement hits the next.
+  mysql_query(handle_.get(), "DO 0");
+}
+
 std::string Literal(std::string_view text) { return Enclose(ReplaceAll(text, "\\", "\\\\"), '\''); }
 
 int64_t LockSeconds(std::chrono::milliseconds timeout) {

@@ -59,6 +59,11 @@ class Connection {
   std::string Warning();
   void RequireNoWarning();
 
+  /// Stops the statement that is running, through a second connection. The session goes on once
+  /// `ForgetInterruption` has been called.
+  void Interrupt(const Address& address) const noexcept;
+  void ForgetInterruption();
+
   void OutlastStop(std::chrono::seconds grace) { grace_ = grace; }
   bool is_lost() const { return is_lost_; }
   bool is_mariadb() const { return mariadb_connection(handle_.get()) != 0; }

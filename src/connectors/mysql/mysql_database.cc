@@ -52,6 +52,7 @@ class MysqlDatabase : public Database {
       : address_(std::move(address)), request_(request) {}
 
   std::string Name() const override { return address_.Name(); }
+  std::string System() const override { return connection().is_mariadb() ? "mariadb" : "mysql"; }
 
   std::optional<Table> OpenTable(const TableName& name) override {
     session_ = std::make_unique<Session>(address_, name.schema, request_.lock_timeout);
@@ -61,8 +62,7 @@ class MysqlDatabase : public Database {
     takes_uploads_ = connection().Value("SELECT @@local_infile") == "1";
     if (!request_.dry_run) {
       // Two runs that would both create the table take turns, and the second finds it.
-      if (request_.mode != Mode::kAppend || !FindTable(connection(), name_))
-        session_->ClaimTable(name_.name);
+      if (request_.mode != Mode::kAppend || request_.IsIncremental() || !FindTable(connection(), name_)) session_->ClaimTable(name_.name);
       session_->DropTablesOfDeadRuns();
     }
     const std::optional<TableName> found = FindTable(connection(), name_);
@@ -82,12 +82,12 @@ class MysqlDatabase : public Database {
   }
 
   std::string SqlNameOf(const TableName& name) const override {
-    return mysql::SqlNameOf({name_.schema, name.name});
+    return mysql::SqlNameOf({name.schema.empty() ? name_.schema : name.schema, name.name});
   }
 
   TargetColumn NewColumn(const Field& field) const override {
-    return mysql::NewColumn(field, request_.key.size(), connection().is_mariadb());
-  }
+    return mysql::NewColumn(field, key_columns_, connection().is_mariadb()); }
+ void ExpectKey(size_t columns) override { key_columns_ = columns; }
 
   void Refine(Recipe& recipe, const LoadSpec& spec) override {
     // In any other order, each row of a table that outgrows the server's memory costs a read.
@@ -180,6 +180,20 @@ class MysqlDatabase : public Database {
 
   std::string ExactText(const TargetColumn& column) const override {
     return mysql::ExactText(column);
+  }
+
+  LongText LongTextType() const override { return {"mediumtext", 512 * kKiB}; }
+  bool DefinitionsCommit() const override { return true; }
+  bool HasTable(const TableName& name) override {
+    return FindTable(connection(), {name.schema.empty() ? name_.schema : name.schema, name.name}).has_value();
+  }
+
+  void Look(const std::function<void()>& queries) override {
+    connection().Run("COMMIT");
+    connection().Run("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    queries();
+    connection().Run("COMMIT");
+    if (relation_ && !request_.dry_run) HoldDefinition();
   }
 
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& recipe, const LoadSpec& spec) override {
@@ -343,6 +357,7 @@ class MysqlDatabase : public Database {
   std::unique_ptr<Session> session_;
   TableName name_;
   bool takes_uploads_ = false;
+size_t key_columns_ = 0;
   std::optional<Relation> relation_;
 
   // Of the recipe.

@@ -183,6 +183,13 @@ std::string Address::Name() const {
   return std::string(kPrefix) + Join(shown, ";");
 }
 
+std::string Address::Place() const {
+  Address place = *this;
+  std::erase_if(place.settings_, [](const Setting& setting) { return LowerAscii(setting.name) == "uid"; });
+  place.url_ = url_.substr(url_.rfind('@') + 1);
+  return place.Name();
+}
+
 std::string Address::Mask(std::string message) const {
   std::vector<std::string> secrets;
   for (const Setting& setting : settings_) {

@@ -26,6 +26,8 @@ class Address {
   std::string ConnectionString() const;
   /// For messages: only the settings that say where the server is.
   std::string Name() const;
+  /// The same without the user.
+  std::string Place() const;
   /// A driver's message, which may repeat any setting, without the secret ones.
   std::string Mask(std::string message) const;
 

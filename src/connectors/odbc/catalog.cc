@@ -132,6 +132,28 @@ std::vector<TableName> FindTablesByPrefix(Connection& connection, const TableNam
   return names;
 }
 
+std::vector<TableName> ListPlainTables(Connection& connection, const std::string& schema) {
+  Argument pattern = PatternFor(connection, {schema});
+  pattern.name = u"%";
+  std::vector<Row> rows = ListTables(connection, pattern);
+  std::erase_if(rows, [](const Row& row) { return TextAt(row, 4) != "TABLE"; });
+  return TablesOf(rows);
+}
+
+std::optional<TableName> LocateTable(Connection& connection, const TableName& name) {
+  for (const TableName& spelling : {name,
+                                    {LowerAscii(name.schema), LowerAscii(name.name)},
+                                    {UpperAscii(name.schema), UpperAscii(name.name)}}) {
+    const std::vector<TableName> found = FindTables(connection, spelling);
+    if (found.size() > 1) {
+      throw Error(Code::kAmbiguous, "several schemas have a table {}", Quoted(spelling.name))
+          .Hint("name it as SCHEMA.NAME");
+    }
+    if (!found.empty()) return found.front();
+  }
+  return std::nullopt;
+}
+
 std::vector<OfferedType> ListOfferedTypes(Connection& connection) {
   std::vector<OfferedType> offered;
   for (const Row& row : Ask(connection, [](SQLHSTMT statement) {

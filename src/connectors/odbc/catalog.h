@@ -22,6 +22,11 @@ std::vector<TableName> FindTables(Connection& connection, const TableName& name)
 /// The names that start with `prefix`, in one schema.
 std::vector<TableName> FindTablesByPrefix(Connection& connection, const TableName& prefix);
 
+/// Those that are not views or the system's, in `schema` if it is given.
+std::vector<TableName> ListPlainTables(Connection& connection, const std::string& schema);
+/// The one table of this name: exactly, else in lower or upper case.
+std::optional<TableName> LocateTable(Connection& connection, const TableName& name);
+
 std::vector<OfferedType> ListOfferedTypes(Connection& connection);
 
 Relation DescribeRelation(Connection& connection, const TableName& name);

@@ -35,8 +35,7 @@ class OracleDialect : public StandardDatabase {
  public:
   OracleDialect(std::unique_ptr<Connection> connected, const ExportRequest& export_request)
       : StandardDatabase(std::move(connected), export_request) {
-    connection().ClassifyWith(oracle::FaultOf);
-    Execute("ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,' NLS_CALENDAR = 'GREGORIAN'");
+    
     const Row session = Query(connection(), std::string(kSessionQuery)).at(0);
     own_schema_ = TextAt(session, 1);
     is_unicode_ = TextAt(session, 2) == "AL32UTF8";
@@ -78,6 +77,10 @@ class OracleDialect : public StandardDatabase {
                          const Merge& /*merge*/) const override {
     return oracle::UpdateFrom(table, scratch, columns, condition);
   }
+
+  bool HasTable(const TableName& name) override { return !FindTables(connection(), Folded(name)).empty(); }
+  bool DefinitionsCommit() const override { return true; }
+  std::string FirstRows(uint64_t count) const override { return fmt::format(" FETCH FIRST {} ROWS ONLY", count); }
 
   void Commit() override {
     if (stage_.empty()) return StandardDatabase::Commit();
@@ -200,7 +203,7 @@ class OracleDialect : public StandardDatabase {
     return oracle::ParameterFor(column);
   }
   std::string AsExactText(const ResultColumn& column) const override {
-    return oracle::AsExactText(SqlName(column.name), column.type_name);
+    return oracle::AsExactText(SqlName(column.name), column.type.name);
   }
 
   std::string own_schema_;

@@ -4,13 +4,10 @@
 
 #include "base/strings.h"
 #include "connectors/postgres/statements.h"
+#include "connectors/odbc/postgres_driver.h"
 
 namespace wharf::odbc {
 namespace {
-
-/// psqlODBC's own attributes. Without the first it holds a whole result in memory.
-constexpr SQLINTEGER kUseCursors = 65539;
-constexpr SQLINTEGER kRowsPerFetch = 65541;
 
 constexpr std::string_view kBegin = R"(
 SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = {};
@@ -49,34 +46,11 @@ UNION SELECT relname, attname FROM pg_index JOIN pg_class c ON c.oid = indexreli
 JOIN pg_attribute ON (attrelid, attnum) = (indrelid, indkey[0])
 WHERE indrelid = {0} AND indisunique AND indnkeyatts = 1)";
 
-/// Whatever a data source says, psqlODBC is not to set savepoints of its own, whose release takes
-/// ours along, nor to change line breaks or empty texts.
-std::unique_ptr<Connection> WithDriverSettings(std::unique_ptr<Connection> connection) {
-  if (!LowerAscii(connection->Info(SQL_DRIVER_NAME)).contains("psqlodbc")) return connection;
-  Address address = connection->address();
-  connection.reset();
-  address.Set("Protocol", "7.4-0");
-  for (const char* option : {"LFConversion", "CvtNullDate", "UseDeclareFetch", "Parse"})
-    address.Set(option, "0");
-  for (const char* option : {"ByteaAsLongVarBinary", "UseServerSidePrepare"})
-    address.Set(option, "1");
-  return std::make_unique<Connection>(std::move(address));
-}
-
-Fault PostgresFault(const Diagnostic& diagnostic) {
-  const std::string& state = diagnostic.state;
-  // It bends no value with a mere warning, so that is a notice, such as a trigger's.
-  if (state == "01000") return Fault::kNotice;
-  if (state == "P0001") return Fault::kRow;
-  if (state == "55P03") return Fault::kPassing;
-  return state.starts_with("57P") ? Fault::kLost : StandardFault(diagnostic);
-}
-
 class PostgresDialect : public StandardDatabase {
  public:
   PostgresDialect(std::unique_ptr<Connection> connected, const ExportRequest& export_request)
       : StandardDatabase(std::move(connected), export_request) {
-    connection().ClassifyWith(PostgresFault);
+    
     set_insert_suffix(" OVERRIDING SYSTEM VALUE");
   }
 
@@ -96,11 +70,18 @@ class PostgresDialect : public StandardDatabase {
   }
 
   void Read(const std::string& sql, const RowReader& read) override {
-    SQLSetConnectAttrW(connection().handle().get(), kUseCursors, AsAttribute(1), 0);
-    SQLSetConnectAttrW(connection().handle().get(), kRowsPerFetch, AsAttribute(1024), 0);
+    UseCursors(connection(), true);
     StandardDatabase::Read(sql, read);
-    SQLSetConnectAttrW(connection().handle().get(), kUseCursors, AsAttribute(0), 0);
+    UseCursors(connection(), false);
   }
+
+  LongText LongTextType() const override { return {"text", kMiB}; }
+  bool HasTable(const TableName& name) override { return !Query(connection(), postgres::TableQuery(name)).empty(); }
+  bool DefinitionsCommit() const override { return false; }
+  void LockName(const TableName& name) override {
+    if (!request().dry_run) Execute(postgres::AdvisoryLock(name));
+  }
+  std::string FirstRows(uint64_t count) const override { return Database::FirstRows(count); }  // NOLINT(bugprone-parent-virtual-call)
 
   /// Savepoints of one name pile up unless they are released.
   void Savepoint(SavepointStep step) override {
@@ -115,9 +96,7 @@ class PostgresDialect : public StandardDatabase {
     std::vector<Row> found = Find(name);
     if (found.empty() && !request().dry_run) {
       // Two runs that would both create the table take turns, and the second finds it.
-      Execute(fmt::format("SELECT pg_advisory_xact_lock(hashtext({}), hashtext({}))",
-                          name.schema.empty() ? "current_schema()" : Literal(name.schema),
-                          Literal(name.name)));
+      LockName(name);
       found = Find(name);
     }
     if (found.empty()) return std::nullopt;
@@ -205,10 +184,10 @@ class PostgresDialect : public StandardDatabase {
   /// The driver drops offsets and fractions, and mends years that it takes for slips.
   std::string AsExactText(const ResultColumn& column) const override {
     const std::string name = SqlName(column.name);
-    if (column.type_name == "timestamptz")
+    if (column.type.name == "timestamptz")
       return fmt::format("({} AT TIME ZONE 'UTC')::text || 'Z'", name);
-    return column.type_name.starts_with("time") || column.type_name == "date" ||
-                   column.type_name == "uuid"
+    return column.type.name.starts_with("time") || column.type.name == "date" ||
+                   column.type.name == "uuid"
                ? name + "::text"
                : "";
   }
@@ -221,7 +200,7 @@ class PostgresDialect : public StandardDatabase {
 
 std::unique_ptr<Database> MakePostgresDialect(std::unique_ptr<Connection> connection,
                                               const ExportRequest& request) {
-  return std::make_unique<PostgresDialect>(WithDriverSettings(std::move(connection)), request);
+  return std::make_unique<PostgresDialect>(std::move(connection), request);
 }
 
 }  // namespace wharf::odbc

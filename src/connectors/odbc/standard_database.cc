@@ -16,17 +16,7 @@ std::optional<Table> StandardDatabase::OpenTable(const TableName& name) {
 }
 
 std::optional<TableName> StandardDatabase::Locate(const TableName& name) {
-  for (const TableName& spelling : {name,
-                                    {LowerAscii(name.schema), LowerAscii(name.name)},
-                                    {UpperAscii(name.schema), UpperAscii(name.name)}}) {
-    const std::vector<TableName> found = FindTables(*connection_, spelling);
-    if (found.size() > 1) {
-      throw Error(Code::kAmbiguous, "several schemas have a table {}", Quoted(spelling.name))
-          .Hint("pass --table SCHEMA.NAME");
-    }
-    if (!found.empty()) return found.front();
-  }
-  return std::nullopt;
+  return LocateTable(*connection_, name);
 }
 
 void StandardDatabase::Complete(Relation& relation) {

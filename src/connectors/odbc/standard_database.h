@@ -26,6 +26,10 @@ class StandardDatabase : public Database {
   std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a,
                          std::string_view b) const override;
 
+  bool HasTable(const TableName& name) override { return !FindTables(*connection_, name).empty(); }
+  bool DefinitionsCommit() const override { return connection_->definitions_commit(); }
+  std::string FirstRows(uint64_t /*count*/) const override { return ""; }
+
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& recipe, const LoadSpec& spec) final;
   std::unique_ptr<BulkWriter> OpenScratchWriter(const ScratchTable& table) final;
   uint64_t Execute(const std::string& sql) final;

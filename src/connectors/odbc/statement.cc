@@ -45,12 +45,16 @@ std::vector<ResultColumn> Statement::Columns() {
       });
       return Narrow(text.substr(0, text.find(u'\0')));
     };
-    SQLLEN type = 0;
-    Call([&] {
-      return SQLColAttributeW(get(), number, SQL_DESC_CONCISE_TYPE, nullptr, 0, nullptr, &type);
-    });
-    columns.push_back({text_of(SQL_DESC_NAME), text_of(SQL_DESC_TYPE_NAME),
-                       type == SQL_BINARY || type == SQL_VARBINARY || type == SQL_LONGVARBINARY});
+    const auto number_of = [&](SQLUSMALLINT field) {
+      SQLLEN value = 0;
+      Call([&] { return SQLColAttributeW(get(), number, field, nullptr, 0, nullptr, &value); });
+      return static_cast<int>(value);
+    };
+    const int code = number_of(SQL_DESC_CONCISE_TYPE);
+    const bool is_time = code == SQL_TYPE_TIMESTAMP;
+    columns.push_back({text_of(SQL_DESC_NAME),
+                       {text_of(SQL_DESC_TYPE_NAME), code, number_of(SQL_DESC_PRECISION), is_time ? 6 : number_of(SQL_DESC_SCALE)},
+                       code == SQL_BINARY || code == SQL_VARBINARY || code == SQL_LONGVARBINARY});
   }
   return columns;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "connectors/odbc/connection.h"
+#include "connectors/odbc/declared_type.h"
 
 namespace wharf::odbc {
 
@@ -17,7 +18,7 @@ std::optional<int> NumberAt(const Row& row, size_t number);
 
 struct ResultColumn {
   std::string name;
-  std::string type_name;
+  DeclaredType type;
   bool is_binary = false;
 };
 

@@ -14,4 +14,11 @@ char* PutBigEndian(char* out, Integer value) {
   return out + sizeof value;
 }
 
+template <typename Integer>
+Integer GetBigEndian(const char* bytes) {
+  Integer value = 0;
+  std::memcpy(&value, bytes, sizeof value);
+  return std::byteswap(value);
+}
+
 }  // namespace wharf::postgres

@@ -2,6 +2,7 @@
 
 #include "base/strings.h"
 #include "connectors/postgres/statements.h"
+#include "connectors/postgres/oids.h"
 
 namespace wharf::postgres {
 namespace {
@@ -66,8 +67,7 @@ SELECT typtype, typbasetype, typtypmod, typdefault IS NOT NULL, format_type(typb
        CASE WHEN typinput = 'array_in'::regproc AND typdelim = ',' THEN typelem ELSE 0 END
 FROM pg_type WHERE oid = {0})";
 
-/// Built-in types have lower OIDs, and none of them is a domain or an enum.
-constexpr int64_t kFirstUserOid = 10'000;
+
 
 class Describer {
  public:

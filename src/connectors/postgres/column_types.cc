@@ -8,33 +8,10 @@
 #include "base/byte_scan.h"
 #include "base/error.h"
 #include "base/strings.h"
+#include "connectors/postgres/oids.h"
 
 namespace wharf::postgres {
 namespace {
-
-// NOLINTNEXTLINE(performance-enum-size): these are the server's numbers.
-enum Oid : int64_t {
-  kBool = 16,
-  kBytea = 17,
-  kChar = 18,
-  kName = 19,
-  kInt8 = 20,
-  kInt2 = 21,
-  kInt4 = 23,
-  kText = 25,
-  kJson = 114,
-  kFloat4 = 700,
-  kFloat8 = 701,
-  kBpchar = 1042,
-  kVarchar = 1043,
-  kDate = 1082,
-  kTime = 1083,
-  kTimestamp = 1114,
-  kTimestampTz = 1184,
-  kNumeric = 1700,
-  kUuid = 2950,
-  kJsonb = 3802,
-};
 
 constexpr size_t kLongestName = 63;
 constexpr int kModifierHeader = 4;
@@ -93,7 +70,7 @@ FieldType NumericType(int modifier) {
 
 struct NativeType {
   std::string name;
-  Oid oid;
+    TypeOid oid;
   int modifier = -1;
 };
 
@@ -210,7 +187,9 @@ TargetColumn NewColumn(const Field& field) {
 }
 
 Wire WireOfNewColumn(const TargetColumn& column) {
-  return column.type.kind == Kind::kJson ? Wire::kJsonb : Wire::kBinary;
+  if (column.native_type == "jsonb") return Wire::kJsonb;
+const bool is_parsed = column.respells && !column.native_type.starts_with("character");
+return is_parsed || column.element != nullptr ? Wire::kServerText : Wire::kBinary;
 }
 
 void CheckNameLength(const std::string& name) {

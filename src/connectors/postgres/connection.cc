@@ -106,6 +106,24 @@ Connection::Connection(const Address& address) : name_(address.Name()) {
 Connection::~Connection() {
   if (handle_ == nullptr || PQtransactionStatus(handle_.get()) != PQTRANS_ACTIVE) return;
   // A server that is waiting for a lock would not notice the connection close, and keep its own.
+  Cancel();
+}
+
+void Connection::Abandon() {
+  if (PQtransactionStatus(Ready()) != PQTRANS_ACTIVE) return;
+  Cancel();
+  try {
+    for (bool copies = true; copies;) {
+      copies = PQresultStatus(ReadResults().back().get()) == PGRES_COPY_OUT;
+      if (copies) DrainCopy([](std::string_view) {});
+    }
+  } catch (const ServerError&) {  // NOLINT(bugprone-empty-catch): that is the cancellation.
+  }
+}
+
+std::string Connection::Endpoint() { return fmt::format("{}:{}", PQhost(Ready()), PQport(Ready())); }
+
+void Connection::Cancel() {
   const std::unique_ptr<PGcancelConn, decltype(&PQcancelFinish)> cancel(
       PQcancelCreate(handle_.get()), PQcancelFinish);
   if (PQcancelStart(cancel.get()) == 0) return;
@@ -218,15 +236,19 @@ uint64_t Connection::EndCopy() {
 }
 
 void Connection::ReceiveCopyData(const std::function<void(std::string_view)>& read) {
+  DrainCopy(read);
+  ReadResults();
+}
+
+void Connection::DrainCopy(const std::function<void(std::string_view)>& read) {
   while (true) {
     char* row = nullptr;
     const int size = PQgetCopyData(handle_.get(), &row, 1);
     const std::unique_ptr<char, decltype(&PQfreemem)> owner(row, PQfreemem);
     if (size < 0) break;
     size == 0 ? Wait(POLLIN) : read({row, static_cast<size_t>(size)});
-  }
-  ReadResults();
-}
+ }
+ }
 
 std::string Literal(std::string_view text) {
   return "E" + Enclose(ReplaceAll(text, "\\", "\\\\"), '\'');

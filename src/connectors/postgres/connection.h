@@ -74,6 +74,11 @@ class Connection {
   /// After a COPY that sends data: gives each row to `read`.
   void ReceiveCopyData(const std::function<void(std::string_view)>& read);
 
+  /// Ends the statement that an exception left running, if any, and drops its results.
+  void Abandon();
+  /// The host and port that it reached.
+  std::string Endpoint();
+
   /// For committing and cleaning up: from now on a stop request ends a wait only after `grace`.
   void OutlastStop(std::chrono::seconds grace) { grace_ = grace; }
 
@@ -81,6 +86,8 @@ class Connection {
   using Handle = std::unique_ptr<PGconn, decltype(&PQfinish)>;
 
   PGconn* Ready();
+  void Cancel();
+  void DrainCopy(const std::function<void(std::string_view)>& read);
   void CheckStop();
   void Wait(int events);
   void Flush();

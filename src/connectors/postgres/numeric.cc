@@ -69,6 +69,44 @@ void AppendSmall(uint64_t magnitude, bool negative, int fraction_groups, int sca
   out.EndAt(at);
 }
 
+/// A numeric as the server sent it.
+struct Sent {
+  const char* bytes;
+
+  int Field(ptrdiff_t index) const { return GetBigEndian<uint16_t>(bytes + 2 * index); }
+  int count() const { return Field(0); }
+  int weight() const { return static_cast<int16_t>(Field(1)); }
+  int sign() const { return Field(2); }
+  int scale() const { return Field(3); }
+  bool IsFinite() const { return sign() < kNan; }
+  int Group(int index) const { return index >= 0 && index < count() ? Field(4 + index) : 0; }
+
+  /// Requires that a decimal of that scale holds it.
+  Int128 Unscaled(int scale) const {
+    Int128 value = 0;
+    // The digits that are still to come, down to the last place.
+    int places = 4 * (weight() + 1) + scale;
+    int index = 0;
+    for (; places >= 4 && index < count(); places -= 4) value = value * 10'000 + Group(index++);
+    if (places > 0) value *= kPowersOfTen[std::min(places, kMaxDecimalDigits)];
+    if (places > 0 && places < 4) value += Group(index) / PowerOfTen(4 - places);
+    return sign() == kNegative ? -value : value;
+  }
+
+  void AppendText(Buffer& out) const {
+    if (!IsFinite())
+      return out.Append(sign() == kNan ? "NaN" : sign() == kInfinity ? "Infinity" : "-Infinity");
+    char* at = out.Room(4 * static_cast<size_t>(std::max(weight(), 0)) + scale() + 24);
+    if (sign() == kNegative) *at++ = '-';
+    at = WriteUnsigned(at, weight() < 0 ? 0 : Group(0));
+    for (int index = 1; index <= weight(); ++index) at = WriteDigits<uint32_t>(at, Group(index), 4);
+    if (scale() > 0) *at++ = '.';
+    for (int place = 0; place < scale(); place += 4)
+      WriteDigits<uint32_t>(at + place, Group(weight() + 1 + place / 4), 4);
+    out.EndAt(at + scale());
+  }
+};
+
 }  // namespace
 
 Column EncodeNumerics(const Column& decimals) {
@@ -96,6 +134,24 @@ Column EncodeNumerics(const Column& decimals) {
   const Column text = Render(decimals);
   return MapText(text, bytes, none, [&](size_t row, Buffer& out) {
     AppendFromText(text.Text(row), out);
+    return nullptr;
+  });
+}
+
+Column DecodeNumerics(const Column& bytes, const FieldType& type) {
+  Findings not_finite;
+  if (type.kind == Kind::kDecimal) {
+    Column decimals = MapValues<Int128>(bytes, type, not_finite, [&](size_t row, Int128& out) {
+      const Sent sent = {bytes.Text(row).data()};
+      out = sent.Unscaled(type.scale);
+      return sent.IsFinite() ? nullptr : &kNotFinite;
+    });
+    if (not_finite.invalid.empty()) return decimals;
+  }
+  FieldType text = type.kind == Kind::kDecimal ? FieldType::FreeDecimal() : type;
+  text.holds_nan = true;
+  return MapText(bytes, text, not_finite, [&](size_t row, Buffer& out) {
+    Sent{bytes.Text(row).data()}.AppendText(out);
     return nullptr;
   });
 }

@@ -42,6 +42,7 @@ class PostgresDatabase : public Database {
   }
 
   std::string Name() const override { return address_.Name(); }
+  std::string System() const override { return "postgresql"; }
 
   std::string SqlNameOf(const TableName& name) const override {
     return (name.schema.empty() ? "" : SqlName(name.schema) + ".") + SqlName(name.name);
@@ -56,11 +57,8 @@ class PostgresDatabase : public Database {
     Result found = Begin();
     if (found.rows() == 0 && !request_.dry_run) {
       // Two runs that would both create the table take turns, and the second finds it.
-      found = connection_->Query(
-          fmt::format("SELECT pg_advisory_xact_lock(hashtext({}), hashtext({})); {}",
-                      name.schema.empty() ? "current_schema()" : Literal(name.schema),
-                      Literal(name.name), FindQuery()));
-    }
+      found = connection_->Query(AdvisoryLock(name) + "; " + FindQuery());
+}
     if (found.rows() == 0) return std::nullopt;
     const std::string sql_name = found.Text(0, 0);
     const bool can_lock_fully = found.Flag(0, 2);
@@ -98,6 +96,13 @@ class PostgresDatabase : public Database {
                          std::string_view b) const override {
     return postgres::RowsDiffer(columns, a, b);
   }
+
+  LongText LongTextType() const override { return {"text", kMiB}; }
+  bool HasTable(const TableName& name) override { return connection_->Query(TableQuery(name)).rows() > 0; }
+  void LockName(const TableName& name) override {
+    if (!request_.dry_run) connection_->Run(AdvisoryLock(name));
+  }
+  std::string NewestRows(const std::string& table) const override { return InLastPages(table); }
 
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& /*recipe*/,
                                          const LoadSpec& /*spec*/) override {

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "connectors/postgres/connection.h"
+#include "types/time_zone.h"
 
 namespace wharf::postgres {
 namespace {
@@ -51,6 +53,41 @@ void AdvanceSequences(std::span<const Sequence> sequences, std::span<const std::
           "the user may not move the sequence {} past the loaded values", sequence.sql_name));
     }
   }
+}
+
+std::string ReadingSettings(const ExportRequest& request) {
+  // Given as a name, an offset would count westward.
+  const std::string& zone = request.time_zone;
+  const bool is_offset = zone.starts_with('+') || zone.starts_with('-');
+  return fmt::format(R"(
+SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL lock_timeout = {};
+SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL synchronize_seqscans = off;
+SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off; SET LOCAL client_min_messages = error;
+SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3;
+SET LOCAL bytea_output = hex; SET LOCAL TIME ZONE {})",
+      request.lock_timeout.count(),
+      is_offset ? fmt::format("{}", static_cast<double>(TimeZone(zone).ToLocal(0)) / 3600) : Enclose(zone, '\''));
+}
+
+std::string MarkLiteral(const Mark& mark, Axis axis) {
+  if (axis == Axis::kNumber) return MarkText(mark, axis);
+  return fmt::format("TIMESTAMP{} '{}'", axis == Axis::kInstant ? "TZ" : "", MarkText(mark, axis));
+}
+
+std::string AdvisoryLock(const TableName& name) {
+  return fmt::format("SELECT pg_advisory_xact_lock(hashtext({}), hashtext({}))",
+                     name.schema.empty() ? "current_schema()" : Literal(name.schema), Literal(name.name));
+}
+
+std::string TableQuery(const TableName& name) {
+  return fmt::format("SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE relname = {} AND nspname = {}",
+                     Literal(name.name), name.schema.empty() ? "ANY (current_schemas(false))" : Literal(name.schema));
+}
+
+std::string InLastPages(const std::string& table) {
+  return fmt::format(
+      "ctid >= (SELECT format('(%s,0)', greatest(pg_relation_size({}) / current_setting('block_size')::int - 256, 0))::tid)",
+      Literal(table));
 }
 
 }  // namespace wharf::postgres

@@ -4,6 +4,8 @@
 
 #include "connectors/postgres/catalog.h"
 #include "connectors/sql/database.h"
+#include "types/mark.h"
+#include "engine/request.h"
 
 namespace wharf::postgres {
 
@@ -23,5 +25,16 @@ std::string RowsDiffer(std::span<const TargetColumn> columns, std::string_view a
 /// not.
 void AdvanceSequences(std::span<const Sequence> sequences, std::span<const std::string> loaded,
                       Recipe& recipe);
+
+/// Makes a new transaction read from one snapshot, with the same rows in the same order each time.
+std::string ReadingSettings(const ExportRequest& request);
+std::string MarkLiteral(const Mark& mark, Axis axis);
+
+/// Waits for other transactions that have locked the name, whether or not a table has it.
+std::string AdvisoryLock(const TableName& name);
+/// Gives a row if the table of exactly this name exists, even if it was created during a wait.
+std::string TableQuery(const TableName& name);
+/// A condition for the last pages of a table, where its newest rows usually are.
+std::string InLastPages(const std::string& table);
 
 }  // namespace wharf::postgres

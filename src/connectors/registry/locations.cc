@@ -15,6 +15,11 @@
 #include "connectors/sql/sql_sink.h"
 #include "connectors/sqlite/sqlite_database.h"
 #include "formats/registry/formats.h"
+#include "connectors/mysql/mysql_snapshot.h"
+#include "connectors/odbc/odbc_snapshot.h"
+#include "connectors/postgres/postgres_snapshot.h"
+#include "connectors/sqlite/sqlite_snapshot.h"
+#include "connectors/sql/sql_source.h"
 
 namespace wharf {
 namespace {
@@ -29,6 +34,8 @@ bool SeemsToHoldPassword(const std::string& text) {
   return (has_login || (has_secret_setting && text.find_first_of(" ;?") != std::string::npos)) &&
          FormatOfExtension(text).empty() && !std::filesystem::exists(text, absent);
 }
+
+enum class System : uint8_t { kFiles, kPostgres, kMysql, kSqlite, kOdbc };
 
 struct Address {
   /// In lower case; empty for a path.
@@ -50,35 +57,69 @@ struct Address {
     }
   }
 
-  bool NamesFiles() const { return scheme.empty() || IsStoreScheme(scheme); }
-
-  Error Unsupported(std::string_view end, std::string_view choices) const {
-    return Error(Code::kUsage, "{}:// is not supported as a {}", MaskSecrets(scheme), end)
-        .Hint(fmt::format("a {} is {}", end, choices));
+  /// Throws for a scheme that is not known.
+  System system() const {
+    if (scheme == "postgresql" || scheme == "postgres") return System::kPostgres;
+    if (scheme == "mysql" || scheme == "mariadb") return System::kMysql;
+    if (scheme == "odbc") return System::kOdbc;
+    if (scheme.empty() && !text.ends_with('/') && FormatOfExtension(text) == "SQLite") return System::kSqlite;
+    if (scheme.empty() || IsStoreScheme(scheme)) return System::kFiles;
+    throw Error(Code::kUsage, "{}:// is not supported", MaskSecrets(scheme))
+        .Hint("a location is a file, a folder, a SQLite database, a postgresql://, mysql://, oracle://, "
+              "s3://, gs://, abfs:// or hdfs:// URL, odbc:SETTINGS or -");
   }
 };
 
+/// Null where the source is files.
+SnapshotFactory SnapshotsOf(const Address& location, const ExportRequest& request) {
+  const System system = location.system();
+  if (system == System::kFiles) {
+    if (request.source_table.empty() && request.query.empty() && request.tables.empty()) return nullptr;
+    throw Error(Code::kUsage, "--source-table, --query and --tables need a database as the source")
+        .Hint("to choose rows and columns of files, use --where and --columns");
+  }
+  if (!request.partition.empty()) throw Error(Code::kUsage, "--partition does not apply to a database").Hint("use --where");
+  return [system, text = location.text, &request] {
+    if (system == System::kPostgres) return SnapshotPostgres(text, request);
+    if (system == System::kMysql) return SnapshotMysql(text, request);
+    return system == System::kOdbc ? SnapshotOdbc(request) : SnapshotSqlite(text, request);
+  };
+}
+
 std::unique_ptr<Source> OpenSource(const ExportRequest& request) {
   const Address location(request.source);
-  if (!location.NamesFiles())
-    throw location.Unsupported(
-        "source", "a file, a glob, a folder, an s3://, gs://, abfs:// or hdfs:// URL, or -");
+  if (const SnapshotFactory connect = SnapshotsOf(location, request)) return OpenSqlSource(connect, request);
   return OpenFileSource(Locate(location.text), request);
+}
+
+TableSet OpenTables(const ExportRequest& request) {
+  const Address target(request.target);
+  if (target.system() == System::kFiles && (target.text == "-" || (!target.text.ends_with('/') && !FormatOfExtension(target.text).empty())))
+    throw Error(Code::kUsage, "--tables needs a database or a folder as the target");
+  return OpenSqlTables(SnapshotsOf(Address(request.source), request), request);
+}
+
+void AimAtTable(const std::string& table, ExportRequest& request) {
+  if (Address(request.target).system() != System::kFiles) {
+    TableName name = TableName::Parse(request.table.empty() ? "*" : request.table);
+    name.name = ReplaceAll(name.name, "*", table);
+    request.table = (name.schema.empty() ? "" : SqlName(name.schema) + ".") + SqlName(name.name);
+    return;
+  }
+  // The name must not lead out of the folder, hide it, or be taken for a placeholder.
+  std::string folder;
+  for (const char c : table) {
+    const bool is_plain = static_cast<unsigned char>(c) >= 0x80 || IsLetter(c) || IsDigit(c) || (!folder.empty() && std::string_view("_-. ").contains(c));
+    folder += is_plain ? std::string(1, c) : fmt::format("%{:02X}", c);
+  }
+  const size_t query = SchemeOf(request.target).empty() ? request.target.size() : FindQuery(request.target);
+  request.target = AsFolder(request.target.substr(0, query)) + folder + "/" + request.target.substr(query);
 }
 
 std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
   const Address location(request.target);
-  const bool is_postgres = location.scheme == "postgresql" || location.scheme == "postgres";
-  const bool is_mysql = location.scheme == "mysql" || location.scheme == "mariadb";
-  const bool is_odbc = location.scheme == "odbc";
-  if (!is_postgres && !is_mysql && !is_odbc && !location.NamesFiles())
-    throw location.Unsupported(
-        "target",
-        "a file, a folder, a SQLite database, a postgresql://, mysql://, oracle://, "
-        "s3://, gs://, abfs:// or hdfs:// URL, odbc:SETTINGS or -");
-  const bool is_sqlite = location.scheme.empty() && !location.text.ends_with('/') &&
-                         FormatOfExtension(location.text) == "SQLite";
-  if (location.NamesFiles() && !is_sqlite) return MakeFileSink(Locate(location.text), request);
+  const System system = location.system();
+  if (system == System::kFiles) return MakeFileSink(Locate(location.text), request);
   if (!request.partition_by.empty() || request.all_partitions)
     throw Error(Code::kUsage, "--partition-by and --all-partitions do not apply to a database");
   const WriteOptions& write = request.write;
@@ -86,10 +127,10 @@ std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
     throw Error(Code::kUsage,
                 "--to-format, --to-delimiter and --compression do not apply to a database");
   }
-  if (is_mysql) return MakeSqlSink(ConnectMysql(location.text, request), request);
-  if (is_odbc) return MakeSqlSink(ConnectOdbc(request), request);
+  if (system == System::kMysql) return MakeSqlSink(ConnectMysql(location.text, request), request);
+  if (system == System::kOdbc) return MakeSqlSink(ConnectOdbc(request), request);
   return MakeSqlSink(
-      is_postgres ? ConnectPostgres(location.text, request) : OpenSqlite(location.text, request),
+      system == System::kPostgres ? ConnectPostgres(location.text, request) : OpenSqlite(location.text, request),
       request);
 }
 
@@ -99,7 +140,7 @@ Connectors AllConnectors() {
   // The AWS library would otherwise ask a host that the user did not name for credentials.
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread that reads the environment has started.
   setenv("AWS_EC2_METADATA_DISABLED", "true", 0);
-  return {OpenSource, MakeSink};
+  return {OpenSource, MakeSink, OpenTables, AimAtTable};
 }
 
 }  // namespace wharf

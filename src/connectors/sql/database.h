@@ -60,6 +60,8 @@ class Database {
   /// For messages, without secrets.
   virtual std::string Name() const = 0;
   virtual std::string LocalPath() const { return ""; }
+  /// As `Sink::System`.
+  virtual std::string System() const { return ""; }
 
   // Planning.
 
@@ -67,6 +69,7 @@ class Database {
   virtual std::optional<Table> OpenTable(const TableName& name) = 0;
   virtual std::string SqlNameOf(const TableName& name) const = 0;
   virtual TargetColumn NewColumn(const Field& field) const = 0;
+  virtual void ExpectKey(size_t /*columns*/) {}
   /// Completes a plain recipe, and changes what its server needs done otherwise or can do faster.
   virtual void Refine(Recipe& recipe, const LoadSpec& spec) = 0;
 
@@ -95,6 +98,27 @@ class Database {
   /// The value in the one row of `value`, which is not NULL.
   virtual std::string Constant(const Column& value) const;
   virtual std::string Condition(const Limit& limit) const;
+
+  // For positions, once a table has been opened.
+
+  /// A type for ASCII, and how much of that one INSERT may put in it.
+  struct LongText {
+    std::string type = "VARCHAR(4000)";
+    size_t length = 4000;
+  };
+
+  virtual LongText LongTextType() const { return {}; }
+  virtual bool HasTable(const TableName& name) = 0;
+  /// Whether CREATE TABLE ends the transaction.
+  virtual bool DefinitionsCommit() const { return false; }
+  /// Waits for other loads that have locked the name, unless `OpenTable` has done so, or cannot.
+  virtual void LockName(const TableName& /*name*/) {}
+  /// Runs queries before the load has begun, so that they see all that is committed and keep no lock.
+  virtual void Look(const std::function<void()>& queries) { queries(); }
+  /// What ends a query that needs no more rows. May be empty.
+  virtual std::string FirstRows(uint64_t count) const { return fmt::format(" LIMIT {}", count); }
+  /// A condition that is quick to scan for, and is likely to hold for the newest rows. May be empty.
+  virtual std::string NewestRows(const std::string& /*table*/) const { return ""; }
 
   // Running.
 

@@ -15,6 +15,7 @@ namespace {
 
 using Removal = Merge::Removal;
 
+constexpr size_t kIdsAtOnce = 1000;
 constexpr std::string_view kKeepHint =
     "keep that row in the source, or remove what refers to it first";
 
@@ -97,13 +98,17 @@ class MergeLoad : public Load {
     std::map<Action, uint64_t> planned =
         merge_.matches ? Classify() : std::map<Action, uint64_t>{{Action::kInsert, rows_}};
     CountPlanned(planned);
-    if (known_) {
+ if (spec_.expected_unchanged) RequireUnchanged(spec_.expected_unchanged());
+ if (spec_.samples_changes && merge_.matches) SampleChanges();
+ if (known_) {
       receipt_.unchanged += known_->unchanged();
       receipt_.skipped += known_->superseded();
+receipt_.superseded += known_->superseded();
     }
     Guard();
     CountRemoved();
     if (!request_.dry_run) Write(planned);
+ receipt_.inserted = planned[Action::kInsert];
     receipt_.notes.append_range(recipe_.notes);
     return std::move(receipt_);
   }
@@ -133,9 +138,10 @@ class MergeLoad : public Load {
       for (const RowId id : database_.ReadIntegers(
                fmt::format("SELECT {} FROM {}", SqlName(kRowIdColumn), sql_.changes().name)))
         receipt_.refused[id] = *refusal;
-      if (request_.delete_missing) Run(sql_.KeepKeysOfMarked());
+      if (request_.delete_missing && !spec_.expected_unchanged) Run(sql_.KeepKeysOfMarked());
     } else {
       receipt_.skipped += count;
+ receipt_.superseded += count;
     }
     Run(sql_.DropMarked());
     Run("DELETE FROM " + sql_.changes().name);
@@ -169,6 +175,7 @@ class MergeLoad : public Load {
     try {
       feed_keys(keys);
       keys.Finish(nullptr);
+ removes_ &= !spec_.expected_unchanged || keys.stored() > 0;
     } catch (const RowRefused& refused) {
       throw Error(Code::kInvalidData,
                   "--delete-missing cannot tell which row to keep for a key that is invalid: {}",
@@ -201,13 +208,28 @@ class MergeLoad : public Load {
     for (const auto& [action, count] : planned) receipt_.unchanged -= count;
   }
 
+  void RequireUnchanged(const std::vector<RowId>& rows) {
+    for (const auto& some : rows | std::views::chunk(kIdsAtOnce)) {
+      if (Count(fmt::format("SELECT COUNT(*) FROM {} AND {} IN ({})", sql_.Written(), SqlName(kRowIdColumn), fmt::join(some, ", "))) > 0)
+        throw RecordStale("the table differs from what the last run sent");
+    }
+  }
+
+  void SampleChanges() {
+    constexpr uint64_t kSampleRows = 100;
+    ReadValues(database_, sql_.Written() + database_.FirstRows(kSampleRows), sql_.keys().columns,
+               [&](std::span<const Column> keys, const Findings&) {
+                 if (keys.front().size > 0) receipt_.changed_keys.assign(keys.begin(), keys.end());
+               });
+  }
+
   void Guard() {
     for (const Reference& reference : merge_.guarded) {
       Run(merge_.before_guard);
       if (std::ranges::all_of(sql_.Guards(reference),
                               [&](const std::string& query) { return Count(query) == 0; }))
         continue;
-      throw Error(Code::kRefused, "overwriting would remove or change a row that {} refers to",
+      throw Error(Code::kReferenced, "overwriting would remove or change a row that {} refers to",
                   reference.from_table)
           .Hint(std::string(kKeepHint));
     }
@@ -229,12 +251,11 @@ class MergeLoad : public Load {
   }
 
   void Remove(const std::string& statement) {
-    if (merge_.removal == Removal::kNone) return;
-    try {
+    if (!removes_) return; try {
       removed_ += Run(statement);
       receipt_.removed = std::max(receipt_.removed, removed_);
     } catch (const RowRefused& refused) {
-      throw Error(Code::kRefused, "a row that the source lacks cannot be removed: {}",
+      throw Error(Code::kReferenced, "a row that the source lacks cannot be removed: {}",
                   refused.refusal().reason)
           .Hint(std::string(kKeepHint));
     }
@@ -283,6 +304,7 @@ class MergeLoad : public Load {
     }
     receipt_.refused.merge(refused);
     if (is_settled) return;
+ receipt_.flagged_out = applier.Applied(Action::kDelete);
     // What a trigger kept out.
     for (const Action action : {Action::kInsert, Action::kUpdate}) {
       receipt_.skipped += planned[action] - std::min(planned[action], applier.Applied(action));
@@ -295,7 +317,7 @@ class MergeLoad : public Load {
 
   /// Takes the rows out of the table that they were applied from.
   void ForgetRefused(const std::map<RowId, Refusal>& refused) {
-    constexpr size_t kIdsAtOnce = 1000;
+    
     for (const auto& some : std::views::keys(refused) | std::views::chunk(kIdsAtOnce)) {
       Run(fmt::format("DELETE FROM {} WHERE {} IN ({})", sql_.origin(), SqlName(kRowIdColumn),
                       fmt::join(some, ", ")));
@@ -320,7 +342,8 @@ class MergeLoad : public Load {
   std::optional<KnownRows> known_;
   uint64_t rows_ = 0;  ///< In the scratch table.
 
-  uint64_t removed_ = 0;
+  bool removes_ = merge_.removal != Removal::kNone;
+ uint64_t removed_ = 0;
   Receipt receipt_;
 };
 

@@ -184,9 +184,11 @@ std::string MergeSql::CountActions() const {
 
 std::string MergeSql::Pending() const {
   // A row with NULL in its key matches nothing, not even itself.
-  return fmt::format("SELECT {} FROM {} WHERE {} <= {} AND {}", Id(), changes_.name,
-                     SqlName(kActionColumn), std::to_underlying(Action::kUpdate),
-                     WithoutNulls(merge_.key));
+  return fmt::format("SELECT {} FROM {} AND {}", Id(), Written(), WithoutNulls(merge_.key));
+}
+
+std::string MergeSql::Written() const {
+  return fmt::format("{} WHERE {} <= {}", changes_.name, SqlName(kActionColumn), std::to_underlying(Action::kUpdate));
 }
 
 std::string MergeSql::Apply(Action action, const std::string& range) const {
@@ -222,6 +224,9 @@ std::string MergeSql::HasKeyIn(const std::string& scratch, const std::string& co
 
 std::string MergeSql::Going() const {
   if (merge_.removal != Merge::Removal::kUnmatched) return scope_;
+  if (spec_.expected_unchanged) {
+    return fmt::format("{0} AND ({1}) IN (SELECT {1} FROM {2}) AND NOT {3}", scope_, SqlNames(merge_.key), keys_.name, HasKeyIn(rows_.name, ""));
+  }
   return scope_ + " AND NOT " + HasKeyIn(rows_.name, "") +
          (keeps_keys_ ? " AND NOT " + HasKeyIn(keys_.name, "") : "");
 }

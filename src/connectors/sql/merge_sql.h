@@ -23,7 +23,8 @@ class MergeSql {
   const Merge& merge() const { return merge_; }
   const ScratchTable& rows() const { return rows_; }
   const ScratchTable& changes() const { return changes_; }
-  /// Keys that count as present although their rows are not in `rows`.
+  /// Keys that count as present although their rows are not in `rows`. Where only changes are
+  /// staged, the keys that are gone instead.
   const ScratchTable& keys() const { return keys_; }
   /// The scratch table from which the target is written.
   const std::string& origin() const { return merge_.matches ? changes_.name : rows_.name; }
@@ -52,6 +53,8 @@ class MergeSql {
   std::string CountActions() const;
   /// The ids of the rows in `changes` that are to be inserted or updated.
   std::string Pending() const;
+  /// Those rows, as they follow FROM.
+  std::string Written() const;
   /// `range` is a condition on `kRowIdColumn`, or empty for all rows.
   std::string Apply(Action action, const std::string& range) const;
 

@@ -7,6 +7,7 @@
 #include "connectors/sql/merge_load.h"
 #include "connectors/sql/row_feed.h"
 #include "engine/options.h"
+#include "connectors/sql/state_table.h"
 
 namespace wharf {
 namespace {
@@ -55,16 +56,16 @@ class DirectLoad : public Load {
   std::unique_ptr<RowFeed> feed_;
 };
 
-class SqlSink : public Sink {
+class SqlSink : public Sink, PositionStore {
  public:
   SqlSink(std::unique_ptr<Database> database, const ExportRequest& request)
-      : database_(std::move(database)), request_(request) {
-    if (!request.table.empty()) name_ = TableName::Parse(request.table);
-  }
+      : database_(std::move(database)), request_(request),
+ name_(request.table.empty() ? TableName() : TableName::Parse(request.table)),
+ state_(*database_, request.state_table.empty() ? TableName{name_.schema, "_wharf_state"} : TableName::Parse(request.state_table)) {}
 
   std::string Name() const override {
     return fmt::format("table {} in {}",
-                       Quoted(name_.schema.empty() ? name_.name : name_.schema + "." + name_.name),
+                       Quoted(name_.Text()),
                        database_->Name());
   }
   std::string LocalPath() const override { return database_->LocalPath(); }
@@ -97,6 +98,9 @@ class SqlSink : public Sink {
   TargetColumn NewColumn(const Field& field) const override { return database_->NewColumn(field); }
 
   bool HasSql() const override { return true; }
+  std::string System() const override { return database_->System(); }
+  void ExpectKey(size_t columns) override { database_->ExpectKey(columns); }
+  PositionStore* Positions() override { return this; }
 
   LoadMethod Prepare(const LoadSpec& spec) override {
     spec_ = spec;
@@ -118,11 +122,39 @@ class SqlSink : public Sink {
   }
 
   std::unique_ptr<Load> Begin() override {
+has_begun_ = true;
     if (recipe_.merge) return BeginMerge(*database_, recipe_, spec_, request_);
     return std::make_unique<DirectLoad>(*database_, recipe_, spec_, request_);
   }
 
  private:
+  std::string Subject() const override { return name_.name; }
+
+  std::optional<std::string> Claim(const std::string& name) override {
+    if (!request_.dry_run && state_.CreateEarly()) {
+      const bool existed = table_.has_value();
+      table_ = database_->OpenTable(name_);
+      if (table_.has_value() != existed) throw PositionMoved();
+    }
+    return state_.Claim(name);
+  }
+
+  uint64_t Count(const Census& census) override {
+    const TimeZone zone(request_.time_zone);
+    if (has_begun_) {
+      if (request_.dry_run) return census.rows;
+      const Table loaded = {.sql_name = recipe_.destination, .columns = spec_.columns, .is_indirect = table_ && table_->is_indirect};
+      return CountRows(*database_, loaded, census, zone);
+    }
+    uint64_t rows = 0;
+    if (table_) database_->Look([&] { rows = CountRows(*database_, *table_, census, zone); });
+    return rows;
+  }
+
+  void Save(const std::string& text) override { state_.Save(text); }
+  std::map<std::string, std::string> List() override { return state_.List(); }
+  void Forget(std::span<const std::string> names) override { state_.Forget(names); }
+
   std::string Scope(std::span<const Limit> limits) const {
     std::vector<std::string> conditions;
     // On a line of its own, in case it ends with a comment.
@@ -145,7 +177,9 @@ class SqlSink : public Sink {
   std::unique_ptr<Database> database_;
   const ExportRequest& request_;
   TableName name_;
-  std::optional<Table> table_;
+ StateTable state_;
+ bool has_begun_ = false;
+ std::optional<Table> table_;
   LoadSpec spec_;
   Recipe recipe_;
 };

@@ -16,6 +16,10 @@ struct TableName {
 
   /// Reads `name` or `schema.name`. A part that holds a dot goes in double quotes.
   static TableName Parse(std::string_view text);
+
+  /// With its schema, if it has one, and without quotes.
+  std::string Text() const { return schema.empty() ? name : schema + "." + name; }
+  bool operator==(const TableName&) const = default;
 };
 
 /// A foreign key that points at a table.

@@ -1,33 +1,45 @@
 #include "connectors/sqlite/row_reader.h"
 
+#include <fmt/compile.h>
 #include <fmt/ranges.h>
+#include <simdutf.h>
 
 namespace wharf::sqlite {
 namespace {
 
-/// SQLite's own text of a float may lack digits.
-std::string TextOf(sqlite3_stmt* statement, int column) {
-  const int storage = sqlite3_column_type(statement, column);
-  if (storage == SQLITE_FLOAT) return fmt::to_string(sqlite3_column_double(statement, column));
-  const auto* start = static_cast<const unsigned char*>(sqlite3_column_blob(statement, column));
-  const std::span bytes(start, sqlite3_column_bytes(statement, column));
-  return storage == SQLITE_BLOB ? fmt::format("\\x{:02x}", fmt::join(bytes, ""))
-                                : std::string(bytes.begin(), bytes.end());
+/// `room` holds the text where SQLite does not.
+std::optional<std::string_view> TextOf(sqlite3_value* value, bool takes_bytes, Buffer& room) {
+  constexpr size_t kLongestNumber = 32;
+  const int storage = sqlite3_value_type(value);
+  if (storage == SQLITE_NULL) return std::nullopt;
+  if (storage == SQLITE_INTEGER || storage == SQLITE_FLOAT) {
+    // SQLite's own text of a float may lack digits.
+    room.Resize(0);
+    char* const start = room.Room(kLongestNumber);
+    return std::string_view(start, storage == SQLITE_FLOAT
+                                       ? fmt::format_to(start, FMT_COMPILE("{}"), sqlite3_value_double(value))
+                                       : fmt::format_to(start, FMT_COMPILE("{}"), sqlite3_value_int64(value)));
+  }
+  // Asked for as a blob, the text of a UTF-16 database would stay in that encoding.
+  const void* const start = storage == SQLITE_TEXT ? sqlite3_value_text(value) : sqlite3_value_blob(value);
+  const std::string_view bytes(static_cast<const char*>(start), sqlite3_value_bytes(value));
+  if (takes_bytes || (storage == SQLITE_TEXT && simdutf::validate_utf8(bytes.data(), bytes.size()))) return bytes;
+  room.Resize(0);
+  room.Append(fmt::format("\\x{:02x}", fmt::join(std::as_bytes(std::span(bytes)), "")));
+  return room.view();
 }
 
 }  // namespace
 
-void ReadRows(const Handle& handle, const std::string& sql, const RowReader& read) {
+void ReadRows(const Handle& handle, const std::string& sql, const RowReader& read, std::vector<bool> takes_bytes) {
   const Statement statement = handle.Prepare(sql);
   const int width = sqlite3_column_count(statement.get());
-  std::vector<std::string> texts(width);
+  takes_bytes.resize(width);
+  std::vector<Buffer> rooms(width);
   std::vector<std::optional<std::string_view>> values(width);
   while (sqlite3_step(statement.get()) == SQLITE_ROW) {
-    for (int i = 0; i < width; ++i) {
-      values[i].reset();
-      if (sqlite3_column_type(statement.get(), i) != SQLITE_NULL)
-        values[i] = texts[i] = TextOf(statement.get(), i);
-    }
+    for (int i = 0; i < width; ++i)
+      values[i] = TextOf(sqlite3_column_value(statement.get(), i), takes_bytes[i], rooms[i]);
     read(values);
   }
   if (sqlite3_reset(statement.get()) != SQLITE_OK) throw handle.LastError();

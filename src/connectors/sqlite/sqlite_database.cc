@@ -37,6 +37,7 @@ class SqliteDatabase : public Database {
 
   std::string Name() const override { return path_; }
   std::string LocalPath() const override { return path_; }
+  std::string System() const override { return "sqlite"; }
 
   /// A file has one schema, so any other name before a dot is part of the table's.
   std::string SqlNameOf(const TableName& name) const override { return SqlName(PlainName(name)); }
@@ -132,6 +133,11 @@ class SqliteDatabase : public Database {
     for (const TargetColumn& column : columns)
       tests.push_back(fmt::format("{0}{2} IS {1}{2} COLLATE BINARY", a, b, SqlName(column.name)));
     return fmt::format("0 IN ({})", Join(tests, ", "));
+  }
+
+  LongText LongTextType() const override { return {"TEXT", kMiB}; }
+  bool HasTable(const TableName& name) override {
+    return !handle_->Query(fmt::format("SELECT 1 FROM pragma_table_list({})", Enclose(PlainName(name), '\''))).empty();
   }
 
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& /*recipe*/,

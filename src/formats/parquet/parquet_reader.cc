@@ -17,6 +17,7 @@
 #include "formats/parquet/int96.h"
 #include "formats/parquet/parquet_format.h"
 #include "types/names.h"
+#include "formats/parquet/row_group_bounds.h"
 
 namespace wharf {
 namespace {
@@ -223,13 +224,25 @@ class ParquetScan : public Scan {
 
   std::unique_ptr<SourceSplit> NextSplit() override {
     const parquet::FileMetaData& metadata = *pass_->file.metadata;
-    if (row_group_ == metadata.num_row_groups()) return nullptr;
-    auto split = std::make_unique<RowGroupSplit>(pass_, row_group_, next_row_);
-    next_row_ += metadata.RowGroup(row_group_++)->num_rows();
-    return split;
+    while (row_group_ < metadata.num_row_groups()) {
+      const auto group = metadata.RowGroup(row_group_++);
+      const uint64_t first_row = std::exchange(next_row_, next_row_ + group->num_rows());
+      if (!ReadingParquet(pass_->file.name, [&] { return IsRuledOut(*group); }))
+        return std::make_unique<RowGroupSplit>(pass_, row_group_ - 1, first_row);
+    }
+    return nullptr;
   }
 
  private:
+  bool IsRuledOut(const parquet::RowGroupMetaData& group) const {
+    return std::ranges::any_of(pass_->options.bounds, [&](const Bound& bound) {
+      const FieldType& type = pass_->schema[bound.field].type;
+      const Leaves& leaves = pass_->leaves[bound.field];
+      return !type.IsNested() && !leaves.has_int96 &&
+             IsOutside(*group.ColumnChunk(leaves.indexes.front()), type, bound);
+    });
+  }
+
   std::shared_ptr<const Pass> pass_;
   int row_group_ = 0;
   uint64_t next_row_ = 1;

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "connectors/files/folder_contents.h"
+#include "engine/position_store.h"
+#include "formats/registry/formats.h"
+
+namespace wharf {
+
+/// Keeps each position in a hidden file of the folder, which is published along with the rows. Runs
+/// do not wait for each other: the later one finds at its end that the position has moved.
+class FolderPositions : public PositionStore {
+ public:
+  FolderPositions(const Location& folder, const ExportRequest& request) : folder_(folder), request_(request) {}
+
+  std::string Subject() const override { return ""; }
+  std::optional<std::string> Claim(const std::string& name) override;
+  /// Requires the folder's lock, and that no intent is pending.
+  void Save(const std::string& text) override;
+  uint64_t Count(const Census& census) override;
+  std::string Evidence() const override { return evidence_.value_or(""); }
+  bool Holds(const std::string& evidence) override;
+  std::map<std::string, std::string> List() override;
+  void Forget(std::span<const std::string> names) override;
+
+  /// How the folder's files are read.
+  void ReadAs(const TargetFormat& format) { format_ = &format; }
+  /// Tells it that `count` files whose names start with `stem` are about to be published.
+  void NoteStaged(const std::string& stem, size_t count);
+  /// Adds what was saved, if anything, to an intent.
+  void Stage(Intent& intent) const;
+
+ private:
+  std::optional<std::string> Read(const std::string& path) const;
+  /// The lock, unless the run only looks, once any pending intent is complete.
+  std::unique_ptr<wharf::Claim> Settle() const;
+  std::vector<OldFile> OldFiles() const;
+
+  const Location& folder_;
+  const ExportRequest& request_;
+  const TargetFormat* format_ = nullptr;
+  std::string name_;
+  std::optional<std::string> claimed_;
+  std::optional<std::string> saved_;
+  /// Set once the rows are staged.
+  std::optional<std::string> evidence_;
+};
+
+}  // namespace wharf

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "connectors/sql/snapshot.h"
+#include "engine/request.h"
+
+namespace wharf {
+
+std::shared_ptr<Snapshot> SnapshotSqlite(const std::string& path, const ExportRequest& request);
+
+}  // namespace wharf

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engine/increment.h"
+#include "engine/report.h"
+
+namespace wharf {
+
+/// The position of one attempt, from claiming it to saving the next.
+class IncrementalRun {
+ public:
+  /// Follows `Sink::Open`. Throws `PositionMoved` if the position is newer than the source, unless
+  /// that was so for it before, as `moved_at` says. Refuses a target that it does not fit.
+  IncrementalRun(const Source& source, const ExportRequest& request, Sink& sink, int64_t& moved_at,
+                 IncrementLessons& lessons, Progress& progress);
+
+  /// `target_key` is the primary key of an existing table.
+  Increment& Begin(const Mapping& mapping, std::span<const std::string> target_key);
+  /// Between `Load::Finish` and `Load::Commit`. Returns what the report says of the position.
+  PositionReport Save(const Outcome& outcome, std::vector<std::string>& notes);
+
+ private:
+  void Load(const std::string& text, int64_t& moved_at);
+  void RequireFit(const std::string& target);
+
+  PositionStore& store_;
+  std::string name_;
+  Position position_;
+  bool has_position_ = false;
+  IncrementSetting setting_;
+  std::vector<std::string> notes_;
+  std::unique_ptr<Increment> increment_;
+};
+
+/// Throws for a target that keeps none.
+PositionStore& PositionsOf(Sink& sink);
+
+}  // namespace wharf

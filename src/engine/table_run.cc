@@ -1,0 +1,90 @@
+#include "engine/table_run.h"
+
+#include <chrono>
+#include <filesystem>
+#include <thread>
+
+#include "base/cancel.h"
+#include "engine/attempt.h"
+#include <algorithm>
+
+namespace wharf {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// Waits until the next try, and clears what the failed one reported.
+void PrepareRetry(const Error& fault, const ExportRequest& request, Report& report) {
+  for (const auto end = Clock::now() + request.retry_delay; Clock::now() < end;) {
+    ThrowIfStopRequested();
+    std::this_thread::sleep_for(std::min<Clock::duration>(kCancelPollInterval, end - Clock::now()));
+  }
+  if (request.rejects.empty() && !report.rejects_file.empty())
+    std::filesystem::remove(report.rejects_file);
+  report.rejects_file.clear();
+  report.notes.push_back(fmt::format("try {} failed: {}", ++report.retries, fault.what()));
+}
+
+void Run(const ExportRequest& request, const SourceOpener& open_source, const Connectors& connectors,
+         Progress& progress, Report& report) {
+  std::unique_ptr<Source> source;
+  std::optional<FilteredSource> filtered;
+  Lessons lessons;
+  bool was_open = false;
+  // What was learned holds only for the same rows and the same position.
+  const auto start_over = [&](bool reopens) {
+    filtered.reset();
+    if (reopens) source.reset();
+    lessons = {.moved_at = lessons.moved_at};
+  };
+  while (true) {
+    try {
+      std::unique_ptr<Sink> sink = connectors.make_sink(request);
+      if (source == nullptr) {
+        source = open_source(request, was_open);
+        was_open = true;
+        for (const std::string& note : source->Notes()) {
+          if (!std::ranges::contains(report.notes, note)) report.notes.push_back(note);
+        }
+        progress.total_bytes = source->Bytes().value_or(0);
+      }
+      if (!filtered) filtered.emplace(*source, request, !sink->HasSql(), progress);
+      if (Attempt(request, *filtered, std::move(sink), lessons, progress, report)) return;
+    } catch (const SchemaOutgrown&) {
+      start_over(false);
+      if (source == nullptr || !source->SurveyStructure()) throw;
+    } catch (const PositionMoved&) {
+      start_over(source->provenance().can_reopen);
+    } catch (const Error& error) {
+      if (error.code() != Code::kUnavailable || report.retries == request.retries) throw;
+      PrepareRetry(error, request, report);
+      if (source != nullptr && source->IsLost()) start_over(true);
+    }
+  }
+}
+
+}  // namespace
+
+Error TrueCause() {
+  Error error = CurrentError();
+  try {
+    if (error.code() != Code::kOutcomeUnknown) ThrowIfStopRequested();
+  } catch (const Error& stop) {
+    return stop;
+  }
+  return error;
+}
+
+Report RunOne(const ExportRequest& request, const SourceOpener& open_source, const Connectors& connectors, Progress& progress) {
+  const auto start = Clock::now();
+  Report report = {.dry_run = request.dry_run};
+  try {
+    Run(request, open_source, connectors, progress, report);
+  } catch (...) {
+    report.error = TrueCause();
+  }
+  report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  return report;
+}
+
+}  // namespace wharf
