@@ -14,6 +14,7 @@ from bench.format_jobs import FormatJobs
 from bench.measure import Job, Timing, compare
 from bench.mysql_jobs import MysqlJobs
 from bench.postgres_jobs import PostgresJobs
+from bench.source_jobs import SourceJobs
 from harness.postgres import running_postgres
 
 DATA = Path(__file__).parent.parent / "build" / "bench"
@@ -93,6 +94,7 @@ def main() -> None:
         nargs="*",
         help="run only the jobs that have all of these: mixed, small, wide, text, nulls, indexed; "
         "csv, parquet; postgres, new, adbc, sqlite, files, mysql; "
+        "sources; incremental, changes, track; "
         "formats, with read, write, many, or a name such as avro or csv.gz; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
@@ -113,6 +115,7 @@ def main() -> None:
         mysql = MysqlJobs(wharf, DATA, cleanup)
         listed = [*jobs(shape, postgres, files), *mysql.listed(shape["mixed"])]
         listed += FormatJobs(wharf, Path(scratch), DATA).listed(shape)
+        listed += SourceJobs(postgres, Path(scratch)).listed(shape)
         selected = [make for tags, make in listed if words <= set(tags.split())]
         if selected:
             print_ratios(selected, arguments.runs)

@@ -23,7 +23,7 @@ def kind_of(path: Path) -> str:
 
 
 def _files(path: Path) -> str:
-    return f"{path}/*" if path.is_dir() else str(path)
+    return f"{path}/*.{kind_of(path)}" if path.is_dir() else str(path)
 
 
 _HIVE = "delim = '\x01', nullstr = '\\N', header = false"
@@ -63,8 +63,9 @@ _POLARS_WRITES: dict[str, Callable[[pl.LazyFrame, Path], object]] = {
     "arrow": pl.LazyFrame.sink_ipc,
     "jsonl": pl.LazyFrame.sink_ndjson,
     "json": lambda rows, path: rows.collect().write_json(path),
+    # From several chunks it writes a file that it cannot read itself.
     "avro": lambda rows, path: (
-        rows.cast({pl.Int16: pl.Int32}).collect().write_avro(path, "snappy", name="row")
+        rows.cast({pl.Int16: pl.Int32}).collect().rechunk().write_avro(path, "snappy", name="row")
     ),
     "xlsx": lambda rows, path: rows.collect().write_excel(path),
 }
@@ -78,7 +79,8 @@ def _read_csv(path: Path) -> Any:
     if path.is_dir():
         return pyarrow.dataset.dataset(path, format="csv").to_table()
     options = pyarrow.csv.ParseOptions(newlines_in_values=path.name.startswith("text"))
-    return pyarrow.csv.read_csv(path, parse_options=options)
+    nulls = pyarrow.csv.ConvertOptions(strings_can_be_null=True)
+    return pyarrow.csv.read_csv(path, parse_options=options, convert_options=nulls)
 
 
 def _write_csv(table: Any, path: Path) -> None:

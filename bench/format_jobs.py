@@ -98,13 +98,15 @@ class FormatJobs:
             rows = f"'{read_with_peer(path, self.scratch)}' t({names})"
             return duckdb.sql(f"SELECT count(*), sum(hash({row})) FROM {rows}").fetchone()
 
-        def checked() -> None:
+        def checked(label: str) -> None:
             if digest_of(target) != digest_of(generate(shape, "parquet", self.data)):
-                raise SystemExit(f"{name}: the rows have changed")
+                raise SystemExit(f"{name}: {label} has changed the rows")
 
         def contender(label: str, run: Callable[[], Timing]) -> Contender:
             clear = partial(target.unlink, missing_ok=True)
-            return Contender(label, run, clear, checked, lambda: target.stat().st_size)
+            return Contender(
+                label, run, clear, partial(checked, label), lambda: target.stat().st_size
+            )
 
         peers = [contender(n, partial(timed, c)) for n, c in peers_for(source, target).items()]
         ours = contender("wharf", partial(run_process, [self.wharf, "export", source, target]))

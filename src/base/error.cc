@@ -23,8 +23,8 @@ std::string_view CodeName(Code code) {
     case Code::kRefused:
       return "refused";
     case Code::kReferenced:
- return "referenced";
-case Code::kLimit:
+      return "referenced";
+    case Code::kLimit:
       return "limit";
     case Code::kIo:
       return "io";

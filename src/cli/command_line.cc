@@ -50,8 +50,8 @@ void RefuseExtras(const std::vector<std::string>& extras, std::string_view verb)
 Command Print(std::string text) { return {.text = std::move(text)}; }
 
 /// `arguments` follow the verb. `places` describes those that must be given.
-void Parse(CLI::App& app, std::span<const std::string> arguments, std::string_view verb, const std::string& last_place,
-           std::string_view places) {
+void Parse(CLI::App& app, std::span<const std::string> arguments, std::string_view verb,
+           const std::string& last_place, std::string_view places) {
   const std::string hint = fmt::format("see wharf {} --help", verb);
   app.allow_extras();
   try {
@@ -60,12 +60,14 @@ void Parse(CLI::App& app, std::span<const std::string> arguments, std::string_vi
     throw Error(Code::kUsage, "{}", MaskSecrets(error.what())).Hint(hint);
   }
   RefuseExtras(app.remaining(), verb);
-  if (app.count(last_place) == 0) throw Error(Code::kUsage, "wharf {} needs {}", verb, places).Hint(hint);
+  if (app.count(last_place) == 0)
+    throw Error(Code::kUsage, "wharf {} needs {}", verb, places).Hint(hint);
 }
 
 Command ParseState(std::span<const std::string> arguments) {
   bool resets = !arguments.empty() && arguments.front() == "reset";
-  if (!arguments.empty() && (resets || arguments.front() == "show" || arguments.front() == "list")) arguments = arguments.subspan(1);
+  if (!arguments.empty() && (resets || arguments.front() == "show" || arguments.front() == "list"))
+    arguments = arguments.subspan(1);
   Command command;
   CLI::App app;
   app.add_option("TARGET", command.request.target);
@@ -74,7 +76,8 @@ Command ParseState(std::span<const std::string> arguments) {
   app.add_flag_callback("--reset", [&] { resets = true; });
   for (const OptionGroup& group : OptionGroups()) {
     for (const Option& option : group.options) {
-      if (std::ranges::contains(kStateOptions, option.name)) AddOption(app, option, command.request);
+      if (std::ranges::contains(kStateOptions, option.name))
+        AddOption(app, option, command.request);
     }
   }
   Parse(app, arguments, "state", "TARGET", "a TARGET");
@@ -93,7 +96,7 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
   const std::string& verb = arguments[0] == "help" ? arguments.back() : arguments[0];
   if (verb == "--version") return Print("wharf " WHARF_VERSION "\n");
   if (verb == "state") return asks_help ? Print(StateHelp()) : ParseState(arguments.subspan(1));
- const bool exports = verb == "export";
+  const bool exports = verb == "export";
   if (!exports && verb != "inspect") {
     if (asks_help) return Print(MainHelp());
     throw Error(Code::kUsage, "{} is not a command", Quoted(MaskSecrets(verb)))
@@ -114,8 +117,9 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
     if (!exports && !group.concerns_source) continue;
     for (const Option& option : group.options) AddOption(app, option, command.request);
   }
-  Parse(app, arguments.subspan(1), verb, exports ? "TARGET" : "SOURCE", exports ? "a SOURCE and a TARGET" : "a SOURCE");
-return command;
+  Parse(app, arguments.subspan(1), verb, exports ? "TARGET" : "SOURCE",
+        exports ? "a SOURCE and a TARGET" : "a SOURCE");
+  return command;
 }
 
 }  // namespace wharf::cli

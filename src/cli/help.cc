@@ -115,11 +115,13 @@ Examples:
 
 Options:
 )" + OptionHelp("name", "NAME", "Only this position.") +
-         OptionHelp("table", "NAME", "Only those of this table. Give its schema unless that is the default.") +
+         OptionHelp("table", "NAME",
+                    "Only those of this table. Give its schema unless that is the default.") +
          OptionHelp("all", "", "Forget several positions.") +
          OptionHelp("state-table", "NAME", "Where a database keeps them. Default: _wharf_state.") +
          OptionHelp("password-file", "FILE", "Read the password from this file.") +
-         OptionHelp("lock-timeout", "DURATION", "Give up waiting for a lock after this long. Default: 30s.") +
+         OptionHelp("lock-timeout", "DURATION",
+                    "Give up waiting for a lock after this long. Default: 30s.") +
          OptionHelp("json", "", "Print one JSON object.");
 }
 

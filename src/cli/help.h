@@ -1,7 +1,7 @@
 #pragma once
 
-#include <string>
 #include <array>
+#include <string>
 
 namespace wharf::cli {
 
@@ -12,6 +12,7 @@ std::string InspectHelp();
 std::string StateHelp();
 
 /// The options of an export that `wharf state` takes too.
-constexpr auto kStateOptions = std::to_array<std::string_view>({"name", "table", "state-table", "password-file", "lock-timeout"});
+constexpr auto kStateOptions = std::to_array<std::string_view>(
+    {"name", "table", "state-table", "password-file", "lock-timeout"});
 
 }  // namespace wharf::cli

@@ -53,8 +53,9 @@ int InspectSource(const Command& command) {
 }
 
 int ManageState(const Command& command) {
-  const State state = command.verb == Command::Verb::kResetState ? ResetState(command.request, AllConnectors(), command.all)
-                                                                 : ShowState(command.request, AllConnectors());
+  const State state = command.verb == Command::Verb::kResetState
+                          ? ResetState(command.request, AllConnectors(), command.all)
+                          : ShowState(command.request, AllConnectors());
   Print(stdout, command.json ? state.ToJson() + "\n" : DescribeState(state));
   return 0;
 }
@@ -65,7 +66,7 @@ int Main(const std::vector<std::string>& arguments) {
     if (command.verb == Command::Verb::kExport) return Export(command);
     if (command.verb == Command::Verb::kInspect) return InspectSource(command);
     if (command.verb != Command::Verb::kPrint) return ManageState(command);
- Print(stdout, command.text);
+    Print(stdout, command.text);
     return 0;
   } catch (...) {
     return Conclude({.error = CurrentError()}, std::ranges::contains(arguments, "--json"), false);

@@ -97,15 +97,21 @@ std::string DescribePlan(const Plan& plan) {
 
 std::string DescribeTables(const Report& report) {
   std::string text;
-  for (const Report& table : report.tables) text += (table.error ? Line("Table ", table.table + " failed.") : "") + DescribeReport(table);
-  const auto failed = static_cast<size_t>(std::ranges::count_if(report.tables, [](const Report& table) { return table.error.has_value(); }));
-  if (failed > 0) return text + fmt::format("{} of {} failed.\n", failed, Counted(report.tables.size(), "table"));
-  return text + fmt::format("In all: {} of {}.\n", Counted(report.rows.written, "row"), Counted(report.tables.size(), "table"));
+  for (const Report& table : report.tables)
+    text += (table.error ? Line("Table ", table.table + " failed.") : "") + DescribeReport(table);
+  const auto failed = static_cast<size_t>(std::ranges::count_if(
+      report.tables, [](const Report& table) { return table.error.has_value(); }));
+  if (failed > 0)
+    return text + fmt::format("{} of {} failed.\n", failed, Counted(report.tables.size(), "table"));
+  return text + fmt::format("In all: {} of {}.\n", Counted(report.rows.written, "row"),
+                            Counted(report.tables.size(), "table"));
 }
 
 std::string DescribePosition(const PositionReport& position, bool dry_run) {
   if (!position.after) return "";
-  const std::string_view verb = position.before == position.after ? "stays at" : dry_run ? "would move to" : "moved to";
+  const std::string_view verb = position.before == position.after ? "stays at"
+                                : dry_run                         ? "would move to"
+                                                                  : "moved to";
   return Line("", fmt::format("The position {} {} {}.", verb, position.column, *position.after));
 }
 
@@ -121,10 +127,15 @@ std::string DescribeState(const State& state) {
   if (state.positions.empty()) return "The target has no positions.\n";
   Lines lines = {{"name", "table", "position", "saved", "source"}};
   for (const State::Entry& entry : state.positions) {
-    const std::string reached = entry.column.empty() ? "--changes" : entry.column + " " + entry.value.value_or("(no rows yet)");
-    lines.push_back({entry.name, entry.table, entry.fault.empty() ? reached : entry.fault, entry.saved_at, entry.source});
+    const std::string reached = entry.column.empty()
+                                    ? "--changes"
+                                    : entry.column + " " + entry.value.value_or("(no rows yet)");
+    lines.push_back({entry.name, entry.table, entry.fault.empty() ? reached : entry.fault,
+                     entry.saved_at, entry.source});
   }
-  return (state.was_reset ? fmt::format("Forgot {}:\n", Counted(state.positions.size(), "position")) : "") + Aligned(lines, 200);
+  return (state.was_reset ? fmt::format("Forgot {}:\n", Counted(state.positions.size(), "position"))
+                          : "") +
+         Aligned(lines, 200);
 }
 
 std::string DescribeReport(const Report& report) {
@@ -151,7 +162,7 @@ std::string DescribeReport(const Report& report) {
                         report.dry_run ? "It would remove" : "Removed",
                         Counted(*report.removed, "row"));
   if (report.position) text += DescribePosition(*report.position, report.dry_run);
-if (report.nulled_rows > 0)
+  if (report.nulled_rows > 0)
     text += fmt::format("Invalid values became NULL in {}.\n", Counted(report.nulled_rows, "row"));
   if (!report.rejects_file.empty()) text += Line("Invalid rows are in ", report.rejects_file);
   if (report.cut_times > 0)

@@ -4,12 +4,12 @@
 #include <filesystem>
 
 #include "base/cancel.h"
+#include "base/strings.h"
+#include "engine/incremental_run.h"
 #include "engine/scope.h"
 #include "engine/transfer.h"
 #include "engine/type_profile.h"
 #include "types/names.h"
-#include "engine/incremental_run.h"
-#include "base/strings.h"
 
 namespace wharf {
 namespace {
@@ -53,16 +53,19 @@ ExportRequest WithTargetsNames(const Source& source, const ExistingTarget& targe
 
 /// The source's primary key stands in where rows are matched and the target has none, and goes with
 /// a table that is one of many.
-ExportRequest WithSourcesKey(const Source& source, const std::optional<ExistingTarget>& target, ExportRequest request) {
+ExportRequest WithSourcesKey(const Source& source, const std::optional<ExistingTarget>& target,
+                             ExportRequest request) {
   const std::vector<std::string>& key = source.provenance().primary_key;
   const auto has = [](const std::vector<std::string>& names, const std::string& name) {
     return std::ranges::contains(names, FoldCase(name), FoldCase);
   };
   // Appending a row again whenever it changes keeps its history, in which keys repeat.
   const bool keeps_history = !request.track.empty() && !has(key, request.track);
-  const bool wants_key = request.MatchesByKey() ? !target || target->primary_key.empty()
-                                                : !target && !request.tables.empty() && !keeps_history;
-  const bool is_exported = request.columns.empty() || std::ranges::all_of(key, std::bind_front(has, request.columns));
+  const bool wants_key = request.MatchesByKey()
+                             ? !target || target->primary_key.empty()
+                             : !target && !request.tables.empty() && !keeps_history;
+  const bool is_exported =
+      request.columns.empty() || std::ranges::all_of(key, std::bind_front(has, request.columns));
   if (request.key.empty() && wants_key && is_exported) request.key = key;
   return request;
 }
@@ -90,7 +93,8 @@ class Runner {
     const Mapping mapping = MapColumns(existing);
     std::optional<IncrementalRun> incremental;
     if (request_.IsIncremental()) {
-      incremental_ = &incremental.emplace(source_, request_, *sink_, lessons_.moved_at, lessons_.increment, progress_);
+      incremental_ = &incremental.emplace(source_, request_, *sink_, lessons_.moved_at,
+                                          lessons_.increment, progress_);
       increment_ = &incremental->Begin(mapping, existing.value_or(ExistingTarget()).primary_key);
     }
     const Source& rows = increment_ == nullptr ? source_ : increment_->source();
@@ -100,10 +104,17 @@ class Runner {
     const Plan& plan = report_.plan.emplace(MakePlan(mapping, survey, !existing));
 
     Rejects rejects(request_);
-    Transfer transfer = {rows, survey, plan, request_, resources_, rejects, progress_, lessons_.refused_values, increment_};
+    Transfer transfer = {rows,       survey,  plan,      request_,
+                         resources_, rejects, progress_, lessons_.refused_values,
+                         increment_};
     try {
       if (Deliver(transfer)) return true;
-    } catch (const SchemaOutgrown&) { rejects.Discard(); throw; } catch (const PositionMoved&) { rejects.Discard(); throw;
+    } catch (const SchemaOutgrown&) {
+      rejects.Discard();
+      throw;
+    } catch (const PositionMoved&) {
+      rejects.Discard();
+      throw;
     } catch (...) {
       Count(transfer);
       throw;
@@ -140,8 +151,8 @@ class Runner {
     spec.method_failed = lessons_.one_thread;
     spec.buffer_bytes = resources_.sink_bytes;
     spec.careful = lessons_.careful;
-if (increment_ != nullptr) increment_->Prepare(plan, spec);
-sends_changes_only_ = spec.expected_unchanged != nullptr;
+    if (increment_ != nullptr) increment_->Prepare(plan, spec);
+    sends_changes_only_ = spec.expected_unchanged != nullptr;
     plan.method = sink_->Prepare(spec);
     // What an earlier attempt may have left, such as added columns, is still there.
     if (plan.method.caveat.empty() && report_.plan)
@@ -196,7 +207,8 @@ sends_changes_only_ = spec.expected_unchanged != nullptr;
     const RowCounts rows = CountDelivered(transfer, receipt);
     std::vector<std::string> notes = receipt.notes;
     std::optional<PositionReport> position;
-    if (incremental_ != nullptr) position = incremental_->Save({receipt, rows.written, rows.rejected}, notes);
+    if (incremental_ != nullptr)
+      position = incremental_->Save({receipt, rows.written, rows.rejected}, notes);
     ThrowIfStopRequested();
     if (!request_.dry_run) load->Commit();
     if (!request_.dry_run && increment_ != nullptr) increment_->Committed();
@@ -219,7 +231,8 @@ sends_changes_only_ = spec.expected_unchanged != nullptr;
                       .deleted = receipt.deleted,
                       .rejected = transfer.rejects.rejected(),
                       .skipped = receipt.skipped + transfer.skipped};
-    if (increment_ != nullptr) (increment_->PassesOverUnchanged() ? rows.unchanged : rows.skipped) += transfer.passed_over;
+    if (increment_ != nullptr)
+      (increment_->PassesOverUnchanged() ? rows.unchanged : rows.skipped) += transfer.passed_over;
     rows.written = rows.read - rows.rejected - rows.unchanged - rows.deleted - rows.skipped;
     return rows;
   }

@@ -4,11 +4,11 @@
 
 #include "engine/batch_converter.h"
 #include "engine/filtered_source.h"
+#include "engine/increment.h"
 #include "engine/progress.h"
 #include "engine/report.h"
 #include "engine/sink.h"
 #include "engine/source.h"
-#include "engine/increment.h"
 
 namespace wharf {
 

@@ -9,12 +9,12 @@
 #include "base/cancel.h"
 #include "base/random_id.h"
 #include "base/settings.h"
+#include "base/strings.h"
 #include "engine/batch_converter.h"
 #include "engine/fingerprint_sorter.h"
 #include "engine/row_filter.h"
 #include "engine/when.h"
 #include "types/row_hash.h"
-#include "base/strings.h"
 
 namespace wharf {
 namespace {
@@ -26,7 +26,9 @@ constexpr uint64_t kUnknown = Fingerprint::kUnknown;
 constexpr uint64_t kProbes = 100;
 
 fs::path RecordFolder() { return HomeFolder() / "changes"; }
-std::string RecordPrefix(const std::string& identity) { return fmt::format("{:016x}-", HashText(identity)); }
+std::string RecordPrefix(const std::string& identity) {
+  return fmt::format("{:016x}-", HashText(identity));
+}
 
 /// Those that failed runs of an export have left, which is all but the one that is `kept`.
 void RemoveChangeRecords(const std::string& identity, const std::string& kept) {
@@ -39,10 +41,11 @@ void RemoveChangeRecords(const std::string& identity, const std::string& kept) {
 }
 
 uint64_t SignatureOf(const Plan& plan, const ExportRequest& request) {
-  std::string text = fmt::format("record 1 {} {} {} {}", std::to_underlying(request.mode), request.delete_missing,
-                                 request.replace_where, request.order_by);
+  std::string text = fmt::format("record 1 {} {} {} {}", std::to_underlying(request.mode),
+                                 request.delete_missing, request.replace_where, request.order_by);
   for (const ColumnPlan& column : plan.columns) {
-    text += fmt::format("\n{} {} {} {}", column.target.name, column.target.type.Name(), column.target.type.scale, column.is_key);
+    text += fmt::format("\n{} {} {} {}", column.target.name, column.target.type.Name(),
+                        column.target.type.scale, column.is_key);
   }
   return HashText(text);
 }
@@ -70,7 +73,8 @@ class ChangeFinder : public Increment {
   void Want(std::vector<bool>& wanted) const override { gate_.Want(wanted); }
 
   void Prepare(const Plan& plan, LoadSpec& spec) override {
-    std::ranges::partition_copy(plan.columns, std::back_inserter(key_plan_), std::back_inserter(value_plan_), &ColumnPlan::is_key);
+    std::ranges::partition_copy(plan.columns, std::back_inserter(key_plan_),
+                                std::back_inserter(value_plan_), &ColumnPlan::is_key);
     const uint64_t signature = SignatureOf(plan, request_);
     OpenLastRecord(signature, plan.creates);
     seed_ = last_ ? last_->seed() : std::random_device()();
@@ -87,16 +91,22 @@ class ChangeFinder : public Increment {
     if (!request_.when.empty()) gate_.Sieve("", batch);
     const ConvertedBatch keys = ConvertBatch(batch, key_plan_, false);
     const bool lacks_keys = keys.rows < batch.rows || !batch.malformed.empty();
-    if (lacks_keys && last_ && request_.delete_missing) throw RecordStale("the key of a row cannot be read");
+    if (lacks_keys && last_ && request_.delete_missing)
+      throw RecordStale("the key of a row cannot be read");
     const std::vector<uint64_t> key_hashes = Hashes(keys.columns, keys.rows);
     const std::vector<uint64_t> row_hashes = HashValues(batch);
     std::vector<Fingerprint> prints(keys.rows);
-    for (size_t i = 0; i < keys.rows; ++i) prints[i] = {key_hashes[i], row_hashes[keys.SourceRow(i)]};
+    for (size_t i = 0; i < keys.rows; ++i)
+      prints[i] = {key_hashes[i], row_hashes[keys.SourceRow(i)]};
 
-    Buffer block = request_.delete_missing ? ChangeRecordWriter::PackKeys(key_hashes, keys.columns) : Buffer();
-    std::vector<RowId> probes = last_ ? DropUnchanged(keys, prints, last_->LookUp(key_hashes), batch) : std::vector<RowId>();
+    Buffer block =
+        request_.delete_missing ? ChangeRecordWriter::PackKeys(key_hashes, keys.columns) : Buffer();
+    std::vector<RowId> probes = last_
+                                    ? DropUnchanged(keys, prints, last_->LookUp(key_hashes), batch)
+                                    : std::vector<RowId>();
     const size_t bytes = block.capacity() + prints.size() * sizeof(Fingerprint);
-    return {bytes, [this, block = std::move(block), prints = std::move(prints), probes = std::move(probes)] {
+    return {bytes, [this, block = std::move(block), prints = std::move(prints),
+                    probes = std::move(probes)] {
               writer().AddKeys(block);
               sorter_.Add(prints);
               probes_.append_range(probes);
@@ -108,20 +118,24 @@ class ChangeFinder : public Increment {
     const size_t known = repeated.size();
     for (size_t range = 0; range < kKeyRanges; ++range) {
       ThrowIfStopRequested();
-      writer().AddFingerprints(Merge(sorter_.Take(range), last_ ? last_->Range(range) : std::vector<Fingerprint>()));
+      writer().AddFingerprints(
+          Merge(sorter_.Take(range), last_ ? last_->Range(range) : std::vector<Fingerprint>()));
       constexpr size_t kBytesPerKey = 32;
-      if ((repeated.size() + vanished_.size()) * kBytesPerKey > memory_) throw RecordStale("too many keys are repeated or gone");
+      if ((repeated.size() + vanished_.size()) * kBytesPerKey > memory_)
+        throw RecordStale("too many keys are repeated or gone");
     }
     return repeated.size() == known;
   }
 
   void StageRemovals(Load& keys) override {
-    const bool found = vanished_.empty() || last_->FindKeys(vanished_, [&](std::vector<Column> columns) {
-      Findings findings;
-      for (size_t i = 0; i < columns.size(); ++i) columns[i] = Convert(columns[i], key_plan_[i].target.type, {}, findings);
-      if (!findings.invalid.empty()) throw RecordStale("its keys do not fit the table");
-      keys.Stage(keys.Encode(columns), nullptr);
-    });
+    const bool found =
+        vanished_.empty() || last_->FindKeys(vanished_, [&](std::vector<Column> columns) {
+          Findings findings;
+          for (size_t i = 0; i < columns.size(); ++i)
+            columns[i] = Convert(columns[i], key_plan_[i].target.type, {}, findings);
+          if (!findings.invalid.empty()) throw RecordStale("its keys do not fit the table");
+          keys.Stage(keys.Encode(columns), nullptr);
+        });
     if (!found) throw RecordStale("the record of the last run is damaged");
   }
 
@@ -142,18 +156,26 @@ class ChangeFinder : public Increment {
       throw RecordStale("the table has rows with keys that are new to the source");
     if (!why_all_.empty()) notes.push_back("compared all rows, because " + why_all_);
     if (keys_collide) {
-      notes.emplace_back("the table takes different keys of the source for equal, so the next run compares all rows too");
+      notes.emplace_back(
+          "the table takes different keys of the source for equal, so the next run compares all "
+          "rows too");
       token_.clear();
     }
     const std::vector<Column>& changed = receipt.changed_keys;
-    writer().Finish(refused_keys_, changed.empty() && last_ ? last_->changed_keys() : Hashes(changed, changed.empty() ? 0 : changed.front().size));
+    writer().Finish(refused_keys_,
+                    changed.empty() && last_
+                        ? last_->changed_keys()
+                        : Hashes(changed, changed.empty() ? 0 : changed.front().size));
     is_concluded_ = true;
-    return {.witness = {.rows = rows_before_ + inserted - std::min(rows_before_, receipt.removed + receipt.flagged_out)}, .record = token_};
+    return {.witness = {.rows = rows_before_ + inserted -
+                                std::min(rows_before_, receipt.removed + receipt.flagged_out)},
+            .record = token_};
   }
 
   void Committed() override {
     std::error_code left_for_next_run;
-    if (!setting_.position.record.empty()) fs::remove(PathOf(setting_.position.record), left_for_next_run);
+    if (!setting_.position.record.empty())
+      fs::remove(PathOf(setting_.position.record), left_for_next_run);
   }
 
  private:
@@ -169,11 +191,13 @@ class ChangeFinder : public Increment {
     why_all_ = setting_.lessons.stale_record;
     if (position.record.empty() || creates || !why_all_.empty()) return;
     if (position.witness.rows != rows_before_) {
-      why_all_ = fmt::format("the table has {}, and the last run left {}", Counted(rows_before_, "row"), FormatCount(position.witness.rows));
+      why_all_ = fmt::format("the table has {}, and the last run left {}",
+                             Counted(rows_before_, "row"), FormatCount(position.witness.rows));
       return;
     }
     last_ = ChangeRecord::Open(PathOf(position.record), signature, memory_);
-    if (!last_) why_all_ = "this machine has no record of the last run with these columns and options";
+    if (!last_)
+      why_all_ = "this machine has no record of the last run with these columns and options";
   }
 
   File CreateFile() {
@@ -187,7 +211,8 @@ class ChangeFinder : public Increment {
     try {
       return File::Open(path_, O_WRONLY | O_CREAT | O_EXCL);
     } catch (const Error& error) {
-      throw Error(error).Hint("--changes keeps a record there; set WHARF_HOME to a folder that can be written");
+      throw Error(error).Hint(
+          "--changes keeps a record there; set WHARF_HOME to a folder that can be written");
     }
   }
 
@@ -209,7 +234,8 @@ class ChangeFinder : public Increment {
 
   bool IsUnchanged(const Fingerprint& print, uint64_t last_row) const {
     const std::unordered_set<uint64_t>& repeated = setting_.lessons.repeated_keys;
-    return print.row == last_row && last_row != kUnknown && (repeated.empty() || !repeated.contains(print.key));
+    return print.row == last_row && last_row != kUnknown &&
+           (repeated.empty() || !repeated.contains(print.key));
   }
 
   /// Returns the ids that the probes have afterwards.
@@ -233,7 +259,8 @@ class ChangeFinder : public Increment {
   }
 
   /// One fingerprint for each key that the target now has, from this run's and the last one's.
-  std::vector<Fingerprint> Merge(std::span<const Fingerprint> now, std::span<const Fingerprint> before) {
+  std::vector<Fingerprint> Merge(std::span<const Fingerprint> now,
+                                 std::span<const Fingerprint> before) {
     std::vector<Fingerprint> merged;
     merged.reserve(now.size());
     auto old = before.begin();
@@ -241,7 +268,8 @@ class ChangeFinder : public Increment {
       for (; old != before.end() && comes_first(old->key); ++old)
         request_.delete_missing ? vanished_.push_back(old->key) : merged.push_back(*old);
     };
-    for (const auto& rows : now | std::views::chunk_by([](const auto& a, const auto& b) { return a.key == b.key; })) {
+    for (const auto& rows :
+         now | std::views::chunk_by([](const auto& a, const auto& b) { return a.key == b.key; })) {
       const uint64_t key = rows.front().key;
       pass_vanished([&](uint64_t other) { return other < key; });
       const bool is_new = old == before.end() || old->key != key;
@@ -250,7 +278,9 @@ class ChangeFinder : public Increment {
       // Which of several rows wins is for the target to say, so it must get them all.
       repeats_ += rows.size() - 1;
       merged.push_back({key, rows.size() == 1 ? rows.front().row : kUnknown});
-      if (rows.size() > 1 && std::ranges::any_of(rows, [&](const Fingerprint& print) { return IsUnchanged(print, last_row); }))
+      if (rows.size() > 1 && std::ranges::any_of(rows, [&](const Fingerprint& print) {
+            return IsUnchanged(print, last_row);
+          }))
         setting_.lessons.repeated_keys.insert(key);
     }
     pass_vanished([](uint64_t) { return true; });

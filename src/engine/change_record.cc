@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <ranges>
 
 #include "base/cancel.h"
 #include "base/error.h"
@@ -29,7 +30,8 @@ std::string_view BytesOf(std::span<const T> values) {
 
 template <typename T>
 bool ReadInto(const File& file, uint64_t offset, std::span<T> values) {
-  return file.ReadAt(offset, {reinterpret_cast<char*>(values.data()), values.size_bytes()}) == values.size_bytes();
+  return file.ReadAt(offset, {reinterpret_cast<char*>(values.data()), values.size_bytes()}) ==
+         values.size_bytes();
 }
 
 uint64_t SumOf(std::span<const Fingerprint> prints) {
@@ -59,14 +61,18 @@ std::vector<Column> UnpackKeys(const BlockHeader& header, Buffer block) {
 
 }  // namespace
 
-std::unique_ptr<ChangeRecord> ChangeRecord::Open(const std::filesystem::path& path, uint64_t signature, size_t memory) {
+std::unique_ptr<ChangeRecord> ChangeRecord::Open(const std::filesystem::path& path,
+                                                 uint64_t signature, size_t memory) {
   if (!std::filesystem::exists(path)) return nullptr;
   auto record = std::make_unique<ChangeRecord>(File::Open(path, O_RDONLY));
   RecordTrailer& trailer = record->trailer_;
   const uint64_t size = record->file_.Size();
-  if (size < sizeof trailer || !ReadInto(record->file_, size - sizeof trailer, std::span(&trailer, 1))) return nullptr;
-  const UInt128 expected = UInt128{trailer.fingerprints} * sizeof(Fingerprint) + trailer.key_bytes + sizeof trailer +
-                           (UInt128{trailer.refused_keys} + trailer.changed_keys) * sizeof(uint64_t);
+  if (size < sizeof trailer ||
+      !ReadInto(record->file_, size - sizeof trailer, std::span(&trailer, 1)))
+    return nullptr;
+  const UInt128 expected =
+      UInt128{trailer.fingerprints} * sizeof(Fingerprint) + trailer.key_bytes + sizeof trailer +
+      (UInt128{trailer.refused_keys} + trailer.changed_keys) * sizeof(uint64_t);
   if (trailer.signature != signature || expected != size || !record->Load(memory)) return nullptr;
   return record;
 }
@@ -74,14 +80,16 @@ std::unique_ptr<ChangeRecord> ChangeRecord::Open(const std::filesystem::path& pa
 bool ChangeRecord::Load(size_t memory) {
   constexpr uint64_t kAtOnce = 65'536;
   const bool fits = size() * sizeof(Fingerprint) <= memory;
-  const uint64_t buckets = std::bit_ceil(std::max(kKeyRanges, std::min(size(), memory / sizeof(uint64_t)) / 8));
+  const uint64_t buckets =
+      std::bit_ceil(std::max(kKeyRanges, std::min(size(), memory / sizeof(uint64_t)) / 8));
   shift_ = 64 - std::countr_zero(buckets);
   directory_.resize(buckets + 1);
   std::vector<Fingerprint> room(fits ? size() : kAtOnce);
   uint64_t sum = trailer_.seed;
   for (uint64_t first = 0; first < size(); first += kAtOnce) {
     ThrowIfStopRequested();
-    const std::span some = std::span(room).subspan(fits ? first : 0, std::min(kAtOnce, size() - first));
+    const std::span some =
+        std::span(room).subspan(fits ? first : 0, std::min(kAtOnce, size() - first));
     ReadInto(file_, trailer_.key_bytes + first * sizeof(Fingerprint), some);
     sum += SumOf(some);
     for (const Fingerprint& print : some) ++directory_[(print.key >> shift_) + 1];
@@ -97,11 +105,13 @@ bool ChangeRecord::Load(size_t memory) {
   return sum + SumOf(keys) == trailer_.checksum;
 }
 
-std::span<const Fingerprint> ChangeRecord::Buckets(size_t first, size_t end, std::vector<Fingerprint>& room) const {
+std::span<const Fingerprint> ChangeRecord::Buckets(size_t first, size_t end,
+                                                   std::vector<Fingerprint>& room) const {
   const size_t count = directory_[end] - directory_[first];
   if (!in_memory_.empty()) return std::span(in_memory_).subspan(directory_[first], count);
   room.resize(count);
-  if (!ReadInto(file_, trailer_.key_bytes + directory_[first] * sizeof(Fingerprint), std::span(room)))
+  if (!ReadInto(file_, trailer_.key_bytes + directory_[first] * sizeof(Fingerprint),
+                std::span(room)))
     throw Error(Code::kIo, "{} was cut short while it was being read", file_.name());
   return room;
 }
@@ -113,12 +123,14 @@ std::vector<uint64_t> ChangeRecord::LookUp(std::span<const uint64_t> keys) const
   for (size_t i = 0; i < keys.size(); ++i) {
     if (i + 2 * kAhead < keys.size() && !in_memory_.empty()) {
       __builtin_prefetch(&directory_[keys[i + 2 * kAhead] >> shift_]);
-      const char* const start = reinterpret_cast<const char*>(in_memory_.data() + directory_[keys[i + kAhead] >> shift_]);
+      const char* const start =
+          reinterpret_cast<const char*>(in_memory_.data() + directory_[keys[i + kAhead] >> shift_]);
       __builtin_prefetch(start);
       __builtin_prefetch(start + 64);
     }
     const size_t bucket = keys[i] >> shift_;
-    for (const auto& [key, row] : Buckets(bucket, bucket + 1, room)) rows[i] = key == keys[i] ? row : rows[i];
+    for (const auto& [key, row] : Buckets(bucket, bucket + 1, room))
+      rows[i] = key == keys[i] ? row : rows[i];
     if (!refused_keys_.empty() && refused_keys_.contains(keys[i])) rows[i] = Fingerprint::kUnknown;
   }
   return rows;
@@ -134,7 +146,8 @@ std::vector<Fingerprint> ChangeRecord::Range(size_t range) const {
   return prints;
 }
 
-bool ChangeRecord::FindKeys(std::span<const uint64_t> hashes, const std::function<void(std::vector<Column>)>& take) const {
+bool ChangeRecord::FindKeys(std::span<const uint64_t> hashes,
+                            const std::function<void(std::vector<Column>)>& take) const {
   // Most keys are ruled out without a search.
   std::vector<bool> may_be_sought(std::bit_ceil(16 * hashes.size()));
   const uint64_t mask = may_be_sought.size() - 1;
@@ -144,7 +157,8 @@ bool ChangeRecord::FindKeys(std::span<const uint64_t> hashes, const std::functio
   BlockHeader header{};
   for (uint64_t offset = 0; offset < trailer_.key_bytes; offset += sizeof header + header.bytes) {
     ThrowIfStopRequested();
-    if (!ReadInto(file_, offset, std::span(&header, 1)) || header.bytes > trailer_.key_bytes) return false;
+    if (!ReadInto(file_, offset, std::span(&header, 1)) || header.bytes > trailer_.key_bytes)
+      return false;
     Buffer block(header.bytes);
     block.Resize(file_.ReadAt(offset + sizeof header, {block.data(), header.bytes}));
     if (HashText(block.view()) + header.rows + header.columns != header.checksum) return false;
@@ -165,8 +179,10 @@ bool ChangeRecord::FindKeys(std::span<const uint64_t> hashes, const std::functio
   return !std::ranges::contains(found, false);
 }
 
-Buffer ChangeRecordWriter::PackKeys(std::span<const uint64_t> hashes, std::span<const Column> keys) {
-  BlockHeader header = {.rows = static_cast<uint32_t>(hashes.size()), .columns = static_cast<uint32_t>(keys.size())};
+Buffer ChangeRecordWriter::PackKeys(std::span<const uint64_t> hashes,
+                                    std::span<const Column> keys) {
+  BlockHeader header = {.rows = static_cast<uint32_t>(hashes.size()),
+                        .columns = static_cast<uint32_t>(keys.size())};
   Buffer block(sizeof header + 3 * hashes.size_bytes());
   block.Resize(sizeof header);
   block.Append(BytesOf(hashes));
@@ -194,7 +210,8 @@ void ChangeRecordWriter::AddFingerprints(std::span<const Fingerprint> sorted) {
   trailer_.checksum += SumOf(sorted);
 }
 
-void ChangeRecordWriter::Finish(std::span<const uint64_t> refused_keys, std::span<const uint64_t> changed_keys) {
+void ChangeRecordWriter::Finish(std::span<const uint64_t> refused_keys,
+                                std::span<const uint64_t> changed_keys) {
   trailer_.refused_keys = refused_keys.size();
   trailer_.changed_keys = changed_keys.size();
   trailer_.checksum += trailer_.seed + SumOf(refused_keys) + SumOf(changed_keys);

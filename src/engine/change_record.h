@@ -41,7 +41,8 @@ class ChangeRecord {
  public:
   /// Null if the file is missing or damaged, or has another signature. Fingerprints that outgrow
   /// `memory` are looked up on disk.
-  static std::unique_ptr<ChangeRecord> Open(const std::filesystem::path& path, uint64_t signature, size_t memory);
+  static std::unique_ptr<ChangeRecord> Open(const std::filesystem::path& path, uint64_t signature,
+                                            size_t memory);
   explicit ChangeRecord(File file) : file_(std::move(file)) {}
 
   uint64_t seed() const { return trailer_.seed; }
@@ -55,12 +56,14 @@ class ChangeRecord {
 
   /// Gives `take` those of the keys with the sorted `hashes`, as text, a block at a time. False
   /// unless it has them all.
-  bool FindKeys(std::span<const uint64_t> hashes, const std::function<void(std::vector<Column>)>& take) const;
+  bool FindKeys(std::span<const uint64_t> hashes,
+                const std::function<void(std::vector<Column>)>& take) const;
 
  private:
   bool Load(size_t memory);
   /// Those of some buckets. `room` holds them if memory does not.
-  std::span<const Fingerprint> Buckets(size_t first, size_t end, std::vector<Fingerprint>& room) const;
+  std::span<const Fingerprint> Buckets(size_t first, size_t end,
+                                       std::vector<Fingerprint>& room) const;
 
   File file_;
   RecordTrailer trailer_;
@@ -74,7 +77,8 @@ class ChangeRecord {
 
 class ChangeRecordWriter {
  public:
-  ChangeRecordWriter(File file, uint64_t signature, uint64_t seed) : file_(std::move(file)), trailer_{signature, seed} {}
+  ChangeRecordWriter(File file, uint64_t signature, uint64_t seed)
+      : file_(std::move(file)), trailer_{signature, seed} {}
 
   /// A block for `AddKeys`. Thread-safe.
   static Buffer PackKeys(std::span<const uint64_t> hashes, std::span<const Column> keys);

@@ -14,7 +14,9 @@ Report RunExport(const ExportRequest& request, const Connectors& connectors, Pro
   if (request.timeout.count() > 0) StopAfter(request.timeout);
   Report report = {.dry_run = request.dry_run};
   try {
-    const auto open_source = [&](const ExportRequest& same, bool /*later*/) { return connectors.open_source(same); };
+    const auto open_source = [&](const ExportRequest& same, bool /*later*/) {
+      return connectors.open_source(same);
+    };
     report = request.tables.empty() ? RunOne(Completed(request), open_source, connectors, progress)
                                     : RunManyTables(Completed(request), connectors, progress);
   } catch (...) {

@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "engine/row_filter.h"
-#include "types/mapped_scan.h"
 #include "engine/time_range.h"
+#include "types/mapped_scan.h"
 
 namespace wharf {
 namespace {
-
-
 
 /// What a source can make of the time range, if it holds the column as dates.
 std::optional<Bound> TimeBound(const Source& source, const MappedColumn& column,
@@ -41,12 +39,12 @@ FilteredSource::FilteredSource(const Source& source, const ExportRequest& reques
     : SourceView(source) {
   checks_scope &= !request.replace_where.empty();
   const bool tests_where = !request.where.empty() && !source.provenance().is_database;
- if (!tests_where && !request.HasTimeRange() && !checks_scope) return;
+  if (!tests_where && !request.HasTimeRange() && !checks_scope) return;
   tests_ = std::make_unique<Tests>(source, request, progress);
   if (request.HasTimeRange()) {
     const MappedColumn column = TimeColumn(source, tests_->columns, request);
     time_column_ = column.source_index;
-time_bound_ = TimeBound(source, column, request);
+    time_bound_ = TimeBound(source, column, request);
     tests_->filter.AddTimeRange(column);
   }
   if (tests_where) tests_->filter.AddSql("where", request.where);
@@ -58,7 +56,7 @@ FilteredSource::~FilteredSource() = default;
 std::unique_ptr<Scan> FilteredSource::OpenScan(const ScanOptions& options) const {
   if (tests_ == nullptr) return whole().OpenScan(options);
   ScanOptions wider = options;
-if (time_bound_) wider.bounds.push_back(*time_bound_);
+  if (time_bound_) wider.bounds.push_back(*time_bound_);
   tests_->filter.Want(wider.wanted);
   tests_->scope.Want(wider.wanted);
   return MapBatches(whole().OpenScan(wider), [this](Batch& batch) {

@@ -27,7 +27,6 @@ class FilteredSource : public SourceView {
  private:
   class Tests;
 
-  
   std::unique_ptr<Tests> tests_;
   std::optional<size_t> time_column_;
   std::optional<Bound> time_bound_;

@@ -23,11 +23,14 @@ std::vector<Fingerprint> Sorted(std::span<const Fingerprint> prints) {
     const auto late = sorted.begin() + static_cast<ptrdiff_t>(i);
     auto place = late;
     while (place != sorted.begin() && place[-1].key > late->key) --place;
-    // A bucket that one repeated key has filled is sorted whole, since inserting would be quadratic.
+    // A bucket that one repeated key has filled is sorted whole, since inserting would be
+    // quadratic.
     constexpr ptrdiff_t kFar = 32;
     if (late - place > kFar) {
       const size_t bucket = bucket_of(*late);
-      std::ranges::sort(std::span(sorted).first(ends[bucket]).subspan(bucket == 0 ? 0 : ends[bucket - 1]), {}, &Fingerprint::key);
+      std::ranges::sort(
+          std::span(sorted).first(ends[bucket]).subspan(bucket == 0 ? 0 : ends[bucket - 1]), {},
+          &Fingerprint::key);
     } else {
       std::rotate(place, late, late + 1);
     }
@@ -47,7 +50,8 @@ void FingerprintSorter::Add(std::span<const Fingerprint> prints) {
 void FingerprintSorter::Spill() {
   if (!file_) file_.emplace(File::Temporary());
   for (auto& [held, spilled] : ranges_) {
-    const std::string_view bytes(reinterpret_cast<const char*>(held.data()), held.size() * sizeof(Fingerprint));
+    const std::string_view bytes(reinterpret_cast<const char*>(held.data()),
+                                 held.size() * sizeof(Fingerprint));
     file_->Write(bytes);
     spilled.emplace_back(std::exchange(file_bytes_, file_bytes_ + bytes.size()), held.size());
     held.clear();
@@ -59,7 +63,9 @@ std::vector<Fingerprint> FingerprintSorter::Take(size_t range) {
   auto [prints, spilled] = std::exchange(ranges_[range], {});
   for (const auto& [offset, count] : spilled) {
     prints.resize(prints.size() + count);
-    if (file_) file_->ReadAt(offset, {reinterpret_cast<char*>(prints.data() + prints.size() - count), count * sizeof(Fingerprint)});
+    if (file_)
+      file_->ReadAt(offset, {reinterpret_cast<char*>(prints.data() + prints.size() - count),
+                             count * sizeof(Fingerprint)});
   }
   return Sorted(prints);
 }

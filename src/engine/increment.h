@@ -53,8 +53,8 @@ class Increment {
 
   /// Marks the fields that `Sift` reads, beyond those of the plan.
   virtual void Want(std::vector<bool>& wanted) const = 0;
-  /// Leaves the rows to deliver, the same in every pass. Thread-safe. The delivery is run in the pass
-  /// that stages them.
+  /// Leaves the rows to deliver, the same in every pass. Thread-safe. The delivery is run in the
+  /// pass that stages them.
   virtual Delivery Sift(Batch& batch) = 0;
   /// Whether the rows that it leaves out count as unchanged, not as skipped.
   virtual bool PassesOverUnchanged() const = 0;

@@ -14,29 +14,39 @@ namespace {
 
 /// Stored positions are found by this name, so how it is made must never change. The target has its
 /// say by being where the position is kept.
-std::string DefaultName(const Source& source, const ExportRequest& request, const std::string& table) {
-  std::vector<std::string> parts = {source.provenance().identity, table, FoldCase(request.track), request.where,
-                                    request.since, request.until, request.time_column};
+std::string DefaultName(const Source& source, const ExportRequest& request,
+                        const std::string& table) {
+  std::vector<std::string> parts = {source.provenance().identity,
+                                    table,
+                                    FoldCase(request.track),
+                                    request.where,
+                                    request.since,
+                                    request.until,
+                                    request.time_column};
   for (const auto& [key, value] : request.partition) parts.push_back(key + "=" + value);
   for (std::string& part : parts) part = PercentEncode(part);
   constexpr size_t kLongestStem = 60;
   std::string stem = table.empty() ? source.BaseName() : table;
   std::erase_if(stem, [](char c) { return !IsLetter(c) && !IsDigit(c) && c != '_' && c != '.'; });
-  return fmt::format("{}-{:016x}", stem.empty() ? "rows" : stem.substr(0, kLongestStem), HashText(Join(parts, " ")));
+  return fmt::format("{}-{:016x}", stem.empty() ? "rows" : stem.substr(0, kLongestStem),
+                     HashText(Join(parts, " ")));
 }
 
 /// The source's columns that tell its rows apart; none if that is not known.
-std::vector<size_t> KeyOf(const Source& source, const Mapping& mapping, std::span<const std::string> target_key) {
+std::vector<size_t> KeyOf(const Source& source, const Mapping& mapping,
+                          std::span<const std::string> target_key) {
   std::vector<size_t> key;
   for (const MappedColumn& column : mapping.columns) {
     if (column.is_key) key.push_back(column.source_index);
   }
   if (!key.empty()) return key;
   const NameIndex names(source.schema());
-  for (const std::string& name : source.provenance().primary_key) key.push_back(names.Find(name).value_or(0));
+  for (const std::string& name : source.provenance().primary_key)
+    key.push_back(names.Find(name).value_or(0));
   if (!key.empty()) return key;
   for (const MappedColumn& column : mapping.columns) {
-    if (column.existing && std::ranges::contains(target_key, column.existing->name)) key.push_back(column.source_index);
+    if (column.existing && std::ranges::contains(target_key, column.existing->name))
+      key.push_back(column.source_index);
   }
   return key.size() == target_key.size() ? key : std::vector<size_t>();
 }
@@ -49,10 +59,11 @@ PositionStore& PositionsOf(Sink& sink) {
       .Hint("an incremental export goes to a table, or to a folder, which ends in a slash");
 }
 
-IncrementalRun::IncrementalRun(const Source& source, const ExportRequest& request, Sink& sink, int64_t& moved_at,
-                               IncrementLessons& lessons, Progress& progress)
+IncrementalRun::IncrementalRun(const Source& source, const ExportRequest& request, Sink& sink,
+                               int64_t& moved_at, IncrementLessons& lessons, Progress& progress)
     : store_(PositionsOf(sink)),
-      name_(request.position_name.empty() ? DefaultName(source, request, store_.Subject()) : request.position_name),
+      name_(request.position_name.empty() ? DefaultName(source, request, store_.Subject())
+                                          : request.position_name),
       setting_{source, request, position_, store_, sink.Name() + '\n' + name_, lessons, progress} {
   const std::optional<std::string> text = store_.Claim(name_);
   if (text && !request.reset) Load(*text, moved_at);
@@ -81,24 +92,36 @@ void IncrementalRun::RequireFit(const std::string& target) {
   const auto has_rows = [&] { return store_.Count({.rows = 1}) > 0; };
   if (!has_position_) {
     if (request.MatchesByKey() || request.reset || !request.start_at.empty() || !has_rows()) return;
-    throw Error(Code::kRefused, "{} has rows but no position for this export, so appending could double them", target)
-        .Hint("pass --start-at with the first value that it lacks; wharf state lists the positions that it has, for --name");
+    throw Error(Code::kRefused,
+                "{} has rows but no position for this export, so appending could double them",
+                target)
+        .Hint(
+            "pass --start-at with the first value that it lacks; wharf state lists the positions "
+            "that it has, for --name");
   }
   const Census& witness = position_.witness;
-  if (witness.rows == 0 || store_.Holds(position_.evidence) || store_.Count(witness) == witness.rows) return;
+  if (witness.rows == 0 || store_.Holds(position_.evidence) ||
+      store_.Count(witness) == witness.rows)
+    return;
   const std::string reached = position_.ValueText().value_or("");
   if (!request.MatchesByKey() && has_rows()) {
-    throw Error(Code::kRefused, "{} lacks rows that it had at the position {}, as it would after a restore from backup", target, reached)
+    throw Error(
+        Code::kRefused,
+        "{} lacks rows that it had at the position {}, as it would after a restore from backup",
+        target, reached)
         .Hint("empty it, or pass --reset with --start-at for the first value that it lacks");
   }
-  notes_.push_back(fmt::format("the target has lost rows that it had at the position {}, so the export started over", reached));
+  notes_.push_back(fmt::format(
+      "the target has lost rows that it had at the position {}, so the export started over",
+      reached));
   position_ = {};
   has_position_ = false;
 }
 
 Increment& IncrementalRun::Begin(const Mapping& mapping, std::span<const std::string> target_key) {
-  increment_ = setting_.request.changes ? FindChanges(setting_)
-                                        : Track(setting_, mapping, KeyOf(setting_.source, mapping, target_key));
+  increment_ = setting_.request.changes
+                   ? FindChanges(setting_)
+                   : Track(setting_, mapping, KeyOf(setting_.source, mapping, target_key));
   return *increment_;
 }
 
@@ -109,7 +132,8 @@ PositionReport IncrementalRun::Save(const Outcome& outcome, std::vector<std::str
   next.source = MaskSecrets(setting_.source.provenance().identity);
   next.evidence = outcome.written > 0 ? store_.Evidence() : position_.evidence;
   next.saved_at = position_.saved_at;
-  const bool has_news = !has_position_ || next != position_ || outcome.written + outcome.receipt.deleted > 0;
+  const bool has_news =
+      !has_position_ || next != position_ || outcome.written + outcome.receipt.deleted > 0;
   next.saved_at = std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
   if (has_news && !setting_.request.dry_run) store_.Save(next.ToText());
   return {name_, next.column, position_.ValueText(), next.ValueText()};

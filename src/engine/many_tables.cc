@@ -28,7 +28,11 @@ std::vector<size_t> ParentsFirst(std::span<const TableSet::Table> tables) {
 class ManyTables {
  public:
   ManyTables(const ExportRequest& request, const Connectors& connectors, Progress& progress)
-      : request_(request), connectors_(connectors), progress_(progress), set_(connectors.open_tables(request)), reports_(set_.tables.size()) {}
+      : request_(request),
+        connectors_(connectors),
+        progress_(progress),
+        set_(connectors.open_tables(request)),
+        reports_(set_.tables.size()) {}
 
   Report Run() {
     const std::vector<size_t> order = ParentsFirst(set_.tables);
@@ -41,7 +45,7 @@ class ManyTables {
 
     Report all = {.dry_run = request_.dry_run};
     for (const size_t index : order) Add(set_.tables[index].name, std::move(reports_[index]), all);
-    
+
     return all;
   }
 
@@ -53,7 +57,8 @@ class ManyTables {
     if (!one.position_name.empty()) one.position_name += "." + name;
     if (!one.rejects.empty() && !one.rejects.starts_with("/dev/")) {
       std::filesystem::path path = one.rejects;
-      one.rejects = path.replace_extension("." + PercentEncode(name, "_-") + path.extension().string());
+      one.rejects =
+          path.replace_extension("." + PercentEncode(name, "_-") + path.extension().string());
     }
     return one;
   }
@@ -62,7 +67,8 @@ class ManyTables {
     for (const size_t parent : set_.tables[index].parents) {
       if (parent == index || !reports_[parent].error || StopRequested()) continue;
       return {.dry_run = request.dry_run,
-              .error = Error(Code::kRefused, "it refers to {}, which failed", Quoted(set_.tables[parent].name))};
+              .error = Error(Code::kRefused, "it refers to {}, which failed",
+                             Quoted(set_.tables[parent].name))};
     }
     const auto open = [&](const ExportRequest& same, bool later) {
       ThrowIfStopRequested();
@@ -71,12 +77,14 @@ class ManyTables {
     return RunOne(request, open, connectors_, progress_);
   }
 
-  /// Its old rows can go only after those of other tables that point at them, which in turn may need
-  /// its new rows.
+  /// Its old rows can go only after those of other tables that point at them, which in turn may
+  /// need its new rows.
   bool IsHeldByChildren(size_t index) const {
     const std::optional<Error>& error = reports_[index].error;
     return error && error->code() == Code::kReferenced &&
-           std::ranges::any_of(set_.tables, [&](const TableSet::Table& table) { return std::ranges::contains(table.parents, index); });
+           std::ranges::any_of(set_.tables, [&](const TableSet::Table& table) {
+             return std::ranges::contains(table.parents, index);
+           });
   }
 
   bool ExportWithoutRemoving(size_t index) {
@@ -95,20 +103,24 @@ class ManyTables {
     report.seconds += second.seconds;
     report.removed = second.removed;
     report.position = second.position;
-    if (request_.rejects.empty() && !second.rejects_file.empty()) std::filesystem::remove(second.rejects_file);
+    if (request_.rejects.empty() && !second.rejects_file.empty())
+      std::filesystem::remove(second.rejects_file);
     if (second.error) {
-      report.error = Error(Code::kOutcomeUnknown, "it has the new rows, but old ones are left: {}", second.error->what());
+      report.error = Error(Code::kOutcomeUnknown, "it has the new rows, but old ones are left: {}",
+                           second.error->what());
     } else {
-      report.notes.emplace_back("its old rows were removed in a second step, after those that referred to them");
+      report.notes.emplace_back(
+          "its old rows were removed in a second step, after those that referred to them");
     }
   }
 
   static void Add(const std::string& name, Report one, Report& all) {
-    for (const auto count : {&RowCounts::read, &RowCounts::written, &RowCounts::unchanged, &RowCounts::deleted,
-                             &RowCounts::rejected, &RowCounts::skipped})
+    for (const auto count : {&RowCounts::read, &RowCounts::written, &RowCounts::unchanged,
+                             &RowCounts::deleted, &RowCounts::rejected, &RowCounts::skipped})
       all.rows.*count += one.rows.*count;
     if (one.removed) all.removed = all.removed.value_or(0) + *one.removed;
-    if (one.error && !all.error) all.error = Error(one.error->code(), "table {}: {}", Quoted(name), one.error->what());
+    if (one.error && !all.error)
+      all.error = Error(one.error->code(), "table {}: {}", Quoted(name), one.error->what());
     one.table = name;
     all.tables.push_back(std::move(one));
   }
@@ -122,7 +134,8 @@ class ManyTables {
 
 }  // namespace
 
-Report RunManyTables(const ExportRequest& request, const Connectors& connectors, Progress& progress) {
+Report RunManyTables(const ExportRequest& request, const Connectors& connectors,
+                     Progress& progress) {
   return ManyTables(request, connectors, progress).Run();
 }
 

@@ -6,7 +6,9 @@
 
 namespace wharf {
 
-/// Exports each of `--tables` on its own, parents first. One that fails takes only its children along.
-Report RunManyTables(const ExportRequest& request, const Connectors& connectors, Progress& progress);
+/// Exports each of `--tables` on its own, parents first. One that fails takes only its children
+/// along.
+Report RunManyTables(const ExportRequest& request, const Connectors& connectors,
+                     Progress& progress);
 
 }  // namespace wharf

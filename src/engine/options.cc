@@ -36,7 +36,10 @@ constexpr auto kTargetOptions = std::to_array<Option>({
     {"mode", kOne, "append|overwrite|recreate|upsert|update",
      "Add rows (default), replace the rows, replace the table, update rows by key and insert the "
      "rest, or only update. Replacing a file takes overwrite.",
-     [](Request& request, Value value) { request.mode_is_given = true; return ParseChoice(value, kModeNames, request.mode); }},
+     [](Request& request, Value value) {
+       request.mode_is_given = true;
+       return ParseChoice(value, kModeNames, request.mode);
+     }},
     {"no-create", kFlag, "", "Fail if the target does not exist.", Into<&Request::no_create>},
     {"ignore-extra-columns", kFlag, "", "Leave out source columns that the table lacks.",
      Into<&Request::ignore_extra_columns>},
@@ -56,30 +59,43 @@ constexpr auto kTargetOptions = std::to_array<Option>({
 });
 
 constexpr auto kDatabaseOptions = std::to_array<Option>({
-    {"source-table", kOne, "NAME", "The table or view to read, or schema.table.", Into<&Request::source_table>},
+    {"source-table", kOne, "NAME", "The table or view to read, or schema.table.",
+     Into<&Request::source_table>},
     {"query", kOne, "SQL", "A query to read, in the SQL of the source.", Into<&Request::query>},
-    {"source-password-file", kOne, "FILE", "Read the source's password from this file.", Into<&Request::source_password_file>},
+    {"source-password-file", kOne, "FILE", "Read the source's password from this file.",
+     Into<&Request::source_password_file>},
 });
 
 constexpr auto kManyTablesOptions = std::to_array<Option>({
-    {"tables", kRepeated, "GLOB", "Export each table that matches, as in '*' or 'sales.order*', from one snapshot.",
+    {"tables", kRepeated, "GLOB",
+     "Export each table that matches, as in '*' or 'sales.order*', from one snapshot.",
      [](Request& request, Value value) { return ParseNames(value, request.tables); }},
     {"exclude", kRepeated, "GLOB", "Leave these tables out.",
      [](Request& request, Value value) { return ParseNames(value, request.exclude); }},
 });
 
 constexpr auto kIncrementOptions = std::to_array<Option>({
-    {"track", kOne, "COLUMN", "Take only rows past the position that the last run reached in this number or date.", Into<&Request::track>},
-    {"lookback", kOne, "N|DURATION", "With upsert: read that far behind the position again, for late rows.", Into<&Request::lookback>},
-    {"start-at", kOne, "VALUE", "The least value that a first run takes.", Into<&Request::start_at>},
-    {"changes", kFlag, "", "Upsert only the rows that differ from what the last run sent.", Into<&Request::changes>},
-    {"when", kOne, "EXPR", "Hold rows back until this is true of them, as in '#at <= NOW()-2h'.", Into<&Request::when>},
+    {"track", kOne, "COLUMN",
+     "Take only rows past the position that the last run reached in this number or date.",
+     Into<&Request::track>},
+    {"lookback", kOne, "N|DURATION",
+     "With upsert: read that far behind the position again, for late rows.",
+     Into<&Request::lookback>},
+    {"start-at", kOne, "VALUE", "The least value that a first run takes.",
+     Into<&Request::start_at>},
+    {"changes", kFlag, "", "Upsert only the rows that differ from what the last run sent.",
+     Into<&Request::changes>},
+    {"when", kOne, "EXPR", "Hold rows back until this is true of them, as in '#at <= NOW()-2h'.",
+     Into<&Request::when>},
     {"reset", kFlag, "", "Forget the position, and export everything.", Into<&Request::reset>},
 });
 
 constexpr auto kPositionOptions = std::to_array<Option>({
-    {"name", kOne, "NAME", "The name of the position. Default: made from both ends, the filters and the column.", Into<&Request::position_name>},
-    {"state-table", kOne, "NAME", "Where a database keeps positions. Default: _wharf_state.", Into<&Request::state_table>},
+    {"name", kOne, "NAME",
+     "The name of the position. Default: made from both ends, the filters and the column.",
+     Into<&Request::position_name>},
+    {"state-table", kOne, "NAME", "Where a database keeps positions. Default: _wharf_state.",
+     Into<&Request::state_table>},
 });
 
 constexpr auto kKeyOptions = std::to_array<Option>({
@@ -265,14 +281,14 @@ constexpr auto kResourceOptions = std::to_array<Option>({
 
 constexpr auto kGroups = std::to_array<OptionGroup>({
     {"Database source", true, kDatabaseOptions},
-{"Database source", false, kManyTablesOptions},
-{"Target", false, kTargetOptions},
+    {"Database source", false, kManyTablesOptions},
+    {"Target", false, kTargetOptions},
     {"Keys", false, kKeyOptions},
     {"Columns", true, kColumnOptions},
     {"Rows", true, kFilterOptions},
     {"Incremental", false, kIncrementOptions},
-{"Incremental", false, kPositionOptions},
-{"Invalid rows", false, kInvalidRowOptions},
+    {"Incremental", false, kPositionOptions},
+    {"Invalid rows", false, kInvalidRowOptions},
     {"How to read", true, kReadOptions},
     {"How to write", false, kWriteOptions},
     {"Running", false, kRunOptions},

@@ -83,12 +83,15 @@ void Adopt(const TargetColumn& column, ColumnPlan& plan) {
 }
 
 /// The source's own column, if it can be created in the same kind of database.
-const TargetColumn* NativeColumn(const Source& source, const MappedColumn& column, const Sink* sink) {
+const TargetColumn* NativeColumn(const Source& source, const MappedColumn& column,
+                                 const Sink* sink) {
   const Provenance& origin = source.provenance();
-  if (column.existing || column.declared || sink == nullptr || origin.system.empty() || origin.system != sink->System())
+  if (column.existing || column.declared || sink == nullptr || origin.system.empty() ||
+      origin.system != sink->System())
     return nullptr;
   // Not every type can be indexed.
-  if (column.is_key && !std::ranges::contains(origin.primary_key, source.schema()[column.source_index].name))
+  if (column.is_key &&
+      !std::ranges::contains(origin.primary_key, source.schema()[column.source_index].name))
     return nullptr;
   const std::optional<TargetColumn>& native = origin.native_columns[column.source_index];
   return native ? &*native : nullptr;
@@ -170,7 +173,7 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
           finer != plan.field_type && new_column({column.name, finer}).type != plan.target.type;
     } else {
       Adopt(*column.existing, plan);
-if (plan.target.type.kind == Kind::kNull) {
+      if (plan.target.type.kind == Kind::kNull) {
         const TargetColumn own = new_column({column.name, plan.field_type});
         plan.target.type = own.type;
         plan.target.check = own.check;

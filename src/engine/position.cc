@@ -46,7 +46,8 @@ class Unpacker {
   explicit Unpacker(const Json& json) {
     const auto& text = json.get_ref<const std::string&>();
     bytes_.resize(text.size());
-    const simdutf::result result = simdutf::base64_to_binary(text.data(), text.size(), bytes_.data());
+    const simdutf::result result =
+        simdutf::base64_to_binary(text.data(), text.size(), bytes_.data());
     if (result.error != simdutf::SUCCESS) throw Damaged();
     bytes_.resize(result.count);
   }
@@ -94,7 +95,8 @@ Window Unpack(const Json& json, Axis axis) {
     whole += unpacker.Number();
     auto fraction = static_cast<Int128>(unpacker.Number());
     if (axis != Axis::kNumber) fraction = Mark::At({0, static_cast<int32_t>(fraction)}).fraction;
-    window.emplace_hint(window.end(), Mark{static_cast<Int128>(whole), fraction}, unpacker.Hashes());
+    window.emplace_hint(window.end(), Mark{static_cast<Int128>(whole), fraction},
+                        unpacker.Hashes());
   }
   return window;
 }
@@ -128,7 +130,8 @@ Position Read(const Json& json) {
   Position position = {
       .table = json.at("table"),
       .source = json.at("source"),
-      .saved_at = decltype(Position::saved_at)(std::chrono::microseconds(json.at("saved_at").get<int64_t>())),
+      .saved_at = decltype(Position::saved_at)(
+          std::chrono::microseconds(json.at("saved_at").get<int64_t>())),
       .witness = {.column = witness.value("column", ""), .rows = witness.at("rows")},
       .evidence = witness.value("evidence", "")};
   if (!position.witness.column.empty()) {

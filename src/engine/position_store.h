@@ -29,7 +29,8 @@ class PositionMoved : public Error {
 
 /// Where a target keeps the positions of incremental exports. An export calls, in this order:
 ///
-///   Sink::Open -> Claim -> (Holds, Count)* -> ... Load::Finish -> (Evidence, Count)* -> Save -> Load::Commit
+///   Sink::Open -> Claim -> (Holds, Count)* -> ... Load::Finish -> (Evidence, Count)* -> Save ->
+///   Load::Commit
 class PositionStore {
  public:
   virtual ~PositionStore() = default;

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 #include "engine/options.h"
-#include <algorithm>
 
 namespace wharf {
 namespace {
@@ -44,7 +44,7 @@ Json PlanJson(const Plan& plan, bool in_full) {
 }
 
 Json ReportJson(const Report& report) {
- const RowCounts& rows = report.rows;
+  const RowCounts& rows = report.rows;
   Json json = {{"status", report.error ? "failed" : "done"},
                {"seconds", std::round(report.seconds * 1000) / 1000},
                {"rows",
@@ -80,7 +80,10 @@ Json ReportJson(const Report& report) {
 
 int Report::ExitStatus() const {
   if (!error) return 0;
-  if (!dry_run && std::ranges::any_of(tables, [](const Report& one) { return !one.error || one.ExitStatus() == 3; })) return 3;
+  if (!dry_run && std::ranges::any_of(tables, [](const Report& one) {
+        return !one.error || one.ExitStatus() == 3;
+      }))
+    return 3;
   if (error->code() == Code::kUsage) return 2;
   return error->code() == Code::kOutcomeUnknown ? 3 : 1;
 }

@@ -53,7 +53,8 @@ struct Report {
   /// In those: the source's table.
   std::string table;
 
-  /// 0: done. 1: failed, with the target untouched. 2: wrong usage. 3: partly delivered, or unknown.
+  /// 0: done. 1: failed, with the target untouched. 2: wrong usage. 3: partly delivered, or
+  /// unknown.
   int ExitStatus() const;
   /// One line. The plan's columns are included for a dry run only.
   std::string ToJson() const;

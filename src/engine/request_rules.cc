@@ -1,15 +1,16 @@
 #include "engine/request_rules.h"
 
+#include <algorithm>
+#include <array>
+
 #include "base/error.h"
 #include "base/settings.h"
 #include "base/strings.h"
 #include "engine/time_range.h"
+#include "engine/when.h"
 #include "types/date_pattern.h"
 #include "types/field_type.h"
 #include "types/time_zone.h"
-#include "engine/when.h"
-#include <algorithm>
-#include <array>
 
 namespace wharf {
 namespace {
@@ -22,7 +23,8 @@ void Refuse(bool broken, std::string_view rule) {
 
 void CheckSource(const ExportRequest& request) {
   const bool has_many = !request.tables.empty();
-  Refuse(std::ranges::count(std::array{has_many, !request.query.empty(), !request.source_table.empty()}, true) > 1,
+  Refuse(std::ranges::count(
+             std::array{has_many, !request.query.empty(), !request.source_table.empty()}, true) > 1,
          "only one of --source-table, --query and --tables can be given");
   Refuse(!request.exclude.empty() && !has_many, "--exclude needs --tables");
   Refuse(has_many && !request.table.empty() && !request.table.contains('*'),
@@ -32,25 +34,30 @@ void CheckSource(const ExportRequest& request) {
 void CheckIncrement(const ExportRequest& request) {
   const bool tracks = !request.track.empty();
   Refuse(tracks && request.changes, "--track and --changes cannot go together");
-  Refuse(!tracks && !(request.lookback.empty() && request.start_at.empty()), "--lookback and --start-at need --track");
-  Refuse(!request.IsIncremental() &&
-             (request.reset || !(request.when + request.position_name + request.state_table).empty()),
-         "--when, --name, --reset and --state-table need --track or --changes");
+  Refuse(!tracks && !(request.lookback.empty() && request.start_at.empty()),
+         "--lookback and --start-at need --track");
+  Refuse(
+      !request.IsIncremental() &&
+          (request.reset || !(request.when + request.position_name + request.state_table).empty()),
+      "--when, --name, --reset and --state-table need --track or --changes");
   if (!request.IsIncremental()) return;
   Refuse(request.mode == Mode::kOverwrite || request.mode == Mode::kRecreate,
-         "overwrite and recreate would replace all earlier rows with only the new ones; use append or upsert");
+         "overwrite and recreate would replace all earlier rows with only the new ones; use append "
+         "or upsert");
   Refuse(request.changes && !request.MatchesByKey(), "--changes needs --mode upsert or update");
   Refuse(!request.lookback.empty() && !request.MatchesByKey(),
          "--lookback reads rows again, so it needs --mode upsert");
   Refuse(request.delete_missing && (tracks || !request.when.empty()),
-         "--delete-missing would delete the rows that --track or --when leaves out; use --changes alone");
-  Refuse(request.position_name.size() > kLongestPositionName, "--name can have up to 100 characters");
+         "--delete-missing would delete the rows that --track or --when leaves out; use --changes "
+         "alone");
+  Refuse(request.position_name.size() > kLongestPositionName,
+         "--name can have up to 100 characters");
   if (!request.when.empty()) WhenAsSql(request.when);
 }
 
 void CheckRequest(const ExportRequest& request) {
-CheckSource(request);
-CheckIncrement(request);
+  CheckSource(request);
+  CheckIncrement(request);
   for (const ColumnSetting& type : request.types) {
     if (!ParseFieldType(type.value)) {
       throw Error(Code::kUsage, "{} is not a field type", Quoted(type.value))
@@ -107,7 +114,7 @@ ExportRequest Completed(ExportRequest request) {
   request.now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
   if (!request.decimal_precision) request.decimal_precision = CountSetting("decimal.precision");
   if (request.changes && !request.mode_is_given) request.mode = Mode::kUpsert;
-CheckRequest(request);
+  CheckRequest(request);
   return request;
 }
 

@@ -29,7 +29,8 @@ bool SentRows::Count(const Encounter& encounter) {
   return copy < group.hashes.size() && group.hashes[copy] == group.hashes[*encounter.index];
 }
 
-void SentRows::ForEachMissing(const std::function<void(const Mark&, uint64_t, const Group&)>& visit) const {
+void SentRows::ForEachMissing(
+    const std::function<void(const Mark&, uint64_t, const Group&)>& visit) const {
   for (const auto& [mark, group] : groups_) {
     for (size_t i = 0, first = 0; i < group.hashes.size(); ++i) {
       if (group.hashes[i] != group.hashes[first]) first = i;

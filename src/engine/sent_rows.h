@@ -34,7 +34,8 @@ class SentRows {
   static bool Count(const Encounter& encounter);
 
   /// Calls `visit` for each row that was not met, with its group.
-  void ForEachMissing(const std::function<void(const Mark&, uint64_t hash, const Group&)>& visit) const;
+  void ForEachMissing(
+      const std::function<void(const Mark&, uint64_t hash, const Group&)>& visit) const;
 
  private:
   std::map<Mark, Group> groups_;

@@ -11,7 +11,8 @@ uint64_t StampOf(const Provenance::File& file) { return HashText(file.name + '\n
 
 }  // namespace
 
-UnsettledSource::UnsettledSource(const Source& whole, const ExportRequest& request, const Position& position)
+UnsettledSource::UnsettledSource(const Source& whole, const ExportRequest& request,
+                                 const Position& position)
     : SourceView(whole),
       position_(position),
       settles_(request.where.empty() && !request.HasTimeRange()),
@@ -53,9 +54,9 @@ void UnsettledSource::Record(Position& next) const {
   for (const Provenance::File& file : provenance().files) {
     if (waiting_.contains(file.name)) continue;
     const auto read = highest_.find(file.name);
-    const bool reaches_floor = read == highest_.end()
-                                   ? std::ranges::binary_search(position_.files_at_floor, StampOf(file))
-                                   : !next.floor || read->second >= *next.floor;
+    const bool reaches_floor =
+        read == highest_.end() ? std::ranges::binary_search(position_.files_at_floor, StampOf(file))
+                               : !next.floor || read->second >= *next.floor;
     (reaches_floor ? next.files_at_floor : next.files_behind).push_back(StampOf(file));
   }
   std::ranges::sort(next.files_behind);

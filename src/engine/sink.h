@@ -16,10 +16,10 @@
 #include <vector>
 
 #include "base/error.h"
+#include "engine/position_store.h"
 #include "engine/request.h"
 #include "types/batch.h"
 #include "types/target_column.h"
-#include "engine/position_store.h"
 
 namespace wharf {
 
@@ -142,8 +142,8 @@ class MethodUnavailable : public Error {
   using Error::Error;
 };
 
-/// Thrown where the target turns out not to be as the last run under `--changes` left it. The engine
-/// tries again with all rows.
+/// Thrown where the target turns out not to be as the last run under `--changes` left it. The
+/// engine tries again with all rows.
 class RecordStale : public Error {
  public:
   explicit RecordStale(std::string_view why) : Error(Code::kInternal, "{}", why) {}

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "formats/format.h"
-#include <chrono>
 
 namespace wharf {
 

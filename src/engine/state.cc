@@ -12,8 +12,13 @@ namespace {
 State::Entry Describe(const std::string& name, const std::string& text) {
   try {
     const Position position = Position::FromText(text, name);
-    return {name, position.table, position.source, position.column, position.ValueText(),
-            fmt::format("{:%F %T}+00:00", std::chrono::floor<std::chrono::seconds>(position.saved_at))};
+    return {
+        name,
+        position.table,
+        position.source,
+        position.column,
+        position.ValueText(),
+        fmt::format("{:%F %T}+00:00", std::chrono::floor<std::chrono::seconds>(position.saved_at))};
   } catch (const Error& error) {
     return {.name = name, .fault = error.what()};
   }
@@ -43,9 +48,12 @@ State ResetState(ExportRequest request, const Connectors& connectors, bool all) 
   State state = Find(PositionsOf(*sink), request);
   std::vector<std::string> names;
   for (const State::Entry& entry : state.positions) names.push_back(entry.name);
-  if (names.empty() && !all) throw Error(Code::kNotFound, "the target has no such position").Hint("wharf state TARGET lists them");
+  if (names.empty() && !all)
+    throw Error(Code::kNotFound, "the target has no such position")
+        .Hint("wharf state TARGET lists them");
   if (names.size() > 1 && !all)
-    throw Error(Code::kUsage, "the target has the positions {}", QuotedList(names)).Hint("choose one with --name, or pass --all");
+    throw Error(Code::kUsage, "the target has the positions {}", QuotedList(names))
+        .Hint("choose one with --name, or pass --all");
   if (!names.empty()) PositionsOf(*sink).Forget(names);
   state.was_reset = true;
   return state;
@@ -56,12 +64,17 @@ std::string State::ToJson() const {
   Json list = Json::array();
   for (const Entry& entry : positions) {
     Json& json = list.emplace_back(Json{{"name", entry.name}});
-    for (const auto& [key, text] : {std::pair{"table", entry.table}, {"source", entry.source}, {"column", entry.column},
-                                    {"value", entry.value.value_or("")}, {"saved_at", entry.saved_at}, {"error", entry.fault}}) {
+    for (const auto& [key, text] : {std::pair{"table", entry.table},
+                                    {"source", entry.source},
+                                    {"column", entry.column},
+                                    {"value", entry.value.value_or("")},
+                                    {"saved_at", entry.saved_at},
+                                    {"error", entry.fault}}) {
       if (!text.empty()) json[key] = text;
     }
   }
-  return Json{{was_reset ? "reset" : "positions", list}}.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return Json{{was_reset ? "reset" : "positions", list}}.dump(-1, ' ', false,
+                                                              Json::error_handler_t::replace);
 }
 
 }  // namespace wharf

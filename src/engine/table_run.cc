@@ -1,12 +1,12 @@
 #include "engine/table_run.h"
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <thread>
 
 #include "base/cancel.h"
 #include "engine/attempt.h"
-#include <algorithm>
 
 namespace wharf {
 namespace {
@@ -25,8 +25,8 @@ void PrepareRetry(const Error& fault, const ExportRequest& request, Report& repo
   report.notes.push_back(fmt::format("try {} failed: {}", ++report.retries, fault.what()));
 }
 
-void Run(const ExportRequest& request, const SourceOpener& open_source, const Connectors& connectors,
-         Progress& progress, Report& report) {
+void Run(const ExportRequest& request, const SourceOpener& open_source,
+         const Connectors& connectors, Progress& progress, Report& report) {
   std::unique_ptr<Source> source;
   std::optional<FilteredSource> filtered;
   Lessons lessons;
@@ -75,7 +75,8 @@ Error TrueCause() {
   return error;
 }
 
-Report RunOne(const ExportRequest& request, const SourceOpener& open_source, const Connectors& connectors, Progress& progress) {
+Report RunOne(const ExportRequest& request, const SourceOpener& open_source,
+              const Connectors& connectors, Progress& progress) {
   const auto start = Clock::now();
   Report report = {.dry_run = request.dry_run};
   try {

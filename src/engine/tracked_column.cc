@@ -14,7 +14,8 @@ namespace {
 /// Calls `look` with each batch of one column until it returns false.
 void ReadColumn(const Source& source, size_t index, const std::function<bool(Batch&)>& look,
                 std::vector<Bound> bounds = {}) {
-  ScanOptions options = {.wanted = std::vector<bool>(source.schema().size()), .bounds = std::move(bounds)};
+  ScanOptions options = {.wanted = std::vector<bool>(source.schema().size()),
+                         .bounds = std::move(bounds)};
   options.wanted[index] = true;
   const std::unique_ptr<Scan> scan = source.OpenScan(options);
   while (const std::unique_ptr<SourceSplit> split = scan->NextSplit()) {
@@ -44,15 +45,20 @@ ColumnPlan PlanMarks(const Source& source, const TestedColumns& columns, MappedC
   const std::optional<Axis> found = AxisOf(plan.field_type);
   const bool is_text = stored == Kind::kUntyped || stored == Kind::kString || stored == Kind::kNull;
   const bool is_open = is_text && (!column.declared || column.declared->kind == Kind::kString);
-  if (!is_open || (found && found == known.value_or(*found))) return plan;
+  if (!is_open || plan.field_type.kind == Kind::kBoolean ||
+      (found && found == known.value_or(*found)))
+    return plan;
   const bool is_number = plan.field_type.kind == Kind::kFloat;
-  column.declared = WidestType(known ? *known : is_number ? Axis::kNumber : LikelyAxis(source, column.source_index));
+  column.declared = WidestType(known       ? *known
+                               : is_number ? Axis::kNumber
+                                           : LikelyAxis(source, column.source_index));
   return columns.Plan({column}).front();
 }
 
 Axis RequireAxis(const ColumnPlan& plan) {
   if (const std::optional<Axis> axis = AxisOf(plan.field_type)) return *axis;
-  throw Error(Code::kSchemaMismatch, "--track needs integers, decimals, dates or timestamps, and it is {}",
+  throw Error(Code::kSchemaMismatch,
+              "--track needs integers, decimals, dates or timestamps, and it is {}",
               plan.field_type.Name())
       .At({.column = plan.source_name})
       .Hint("choose another column, set its type with --type, or use --changes");
@@ -60,8 +66,8 @@ Axis RequireAxis(const ColumnPlan& plan) {
 
 }  // namespace
 
-TrackedColumn::TrackedColumn(const Source& source, const TestedColumns& columns, const MappedColumn& column,
-                             std::optional<Axis> known)
+TrackedColumn::TrackedColumn(const Source& source, const TestedColumns& columns,
+                             const MappedColumn& column, std::optional<Axis> known)
     : plan_(PlanMarks(source, columns, column, known)),
       axis_(RequireAxis(plan_)),
       is_native_(!column.declared && AxisOf(source.schema()[column.source_index].type) == axis_) {
@@ -80,7 +86,9 @@ std::vector<Mark> TrackedColumn::Read(Batch& batch) const {
   const auto reject = [&](uint32_t row, const Problem& problem) {
     const std::optional<std::string> value = RenderValue(batch.columns[source_index()], row);
     MalformedRecord& record = records.emplace_back(DescribeRow(
-        batch, row, fmt::format("cannot be tracked, because {}", value ? fmt::format("{} {}", Quoted(*value), problem.reason) : "it is NULL")));
+        batch, row,
+        fmt::format("cannot be tracked, because {}",
+                    value ? fmt::format("{} {}", Quoted(*value), problem.reason) : "it is NULL")));
     record.hint = value ? problem.hint : "";
     record.column = plan_.source_name;
   };
@@ -115,11 +123,12 @@ uint64_t CountRows(const Source& rows, const Census& census, const std::string& 
   named->declared = WidestType(census.axis);
   const TrackedColumn column(rows, columns, *named, census.axis);
   ReadColumn(rows, column.source_index(),
-      [&](Batch& batch) {
-        count += std::ranges::count_if(column.Read(batch), [&](const Mark& mark) { return mark >= census.least; });
-        return count < census.rows;
-      },
-      {{column.source_index(), census.axis, census.least}});
+             [&](Batch& batch) {
+               count += std::ranges::count_if(
+                   column.Read(batch), [&](const Mark& mark) { return mark >= census.least; });
+               return count < census.rows;
+             },
+             {{column.source_index(), census.axis, census.least}});
   return std::min(count, census.rows);
 }
 

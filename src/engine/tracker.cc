@@ -22,14 +22,14 @@ std::optional<Mark> StartOf(const ExportRequest& request, Axis axis) {
   if (request.start_at.empty()) return std::nullopt;
   const TimeZone zone(request.time_zone);
   const std::optional<Mark> start =
-      axis == Axis::kNumber
-          ? ParseMark(request.start_at, axis)
-          : ParseTimeExpression(request.start_at, request.now, zone).transform([&](const TimePoint& point) {
-              return Mark::At(point.On(axis == Axis::kInstant, zone));
-            });
+      axis == Axis::kNumber ? ParseMark(request.start_at, axis)
+                            : ParseTimeExpression(request.start_at, request.now, zone)
+                                  .transform([&](const TimePoint& point) {
+                                    return Mark::At(point.On(axis == Axis::kInstant, zone));
+                                  });
   if (start) return start;
-  throw Error(Code::kUsage, "--start-at takes {} here, not {}", axis == Axis::kNumber ? "a number" : "a time",
-              Quoted(request.start_at));
+  throw Error(Code::kUsage, "--start-at takes {} here, not {}",
+              axis == Axis::kNumber ? "a number" : "a time", Quoted(request.start_at));
 }
 
 std::optional<Mark> LookbackOf(const ExportRequest& request, const TrackedColumn& column) {
@@ -39,11 +39,14 @@ std::optional<Mark> LookbackOf(const ExportRequest& request, const TrackedColumn
   std::optional<Mark> distance;
   if (is_number) {
     distance = ParseMark(text, Axis::kNumber);
-  } else if (const auto duration = ParseDuration(IsDigit(text.back()) && column.holds_days() ? text + "d" : text)) {
-    distance = Mark::At({duration->count() / 1000, static_cast<int32_t>(duration->count() % 1000 * 1'000'000)});
+  } else if (const auto duration =
+                 ParseDuration(IsDigit(text.back()) && column.holds_days() ? text + "d" : text)) {
+    distance = Mark::At(
+        {duration->count() / 1000, static_cast<int32_t>(duration->count() % 1000 * 1'000'000)});
   }
   if (distance && distance->whole >= 0) return distance;
-  throw Error(Code::kUsage, "--lookback takes {} here, not {}", is_number ? "a number" : "a duration such as 2h", Quoted(text));
+  throw Error(Code::kUsage, "--lookback takes {} here, not {}",
+              is_number ? "a number" : "a duration such as 2h", Quoted(text));
 }
 
 class Tracker : public Increment {
@@ -58,19 +61,26 @@ class Tracker : public Increment {
         column_(source_, columns_, columns_.Require("track", request_.track), last_.axis),
         gate_(columns_, request_),
         hashes_key_(!key.empty() && !request_.MatchesByKey()),
-        hashed_(hashes_key_ ? std::move(key) : std::ranges::to<std::vector>(mapping.columns | std::views::transform(&MappedColumn::source_index))),
+        hashed_(hashes_key_
+                    ? std::move(key)
+                    : std::ranges::to<std::vector>(
+                          mapping.columns | std::views::transform(&MappedColumn::source_index))),
         floor_(last_.value || last_.floor ? last_.floor : StartOf(request_, column_.axis())),
         sent_(last_.window),
         window_(source_.provenance().is_database ? kTrailingRows : 1, resources_.sink_bytes) {
     RequireSameColumn();
     const NameIndex names(source_.schema());
     for (const std::string& name : last_.hashed_columns) {
-      if (const std::optional<size_t> index = names.FindExactly(name)) last_hashed_.push_back(*index);
+      if (const std::optional<size_t> index = names.FindExactly(name))
+        last_hashed_.push_back(*index);
     }
-    if (const auto distance = LookbackOf(request_, column_); distance && last_.value) resend_from_ = *last_.value - *distance;
+    if (const auto distance = LookbackOf(request_, column_); distance && last_.value)
+      resend_from_ = *last_.value - *distance;
     if (floor_ && column_.is_native()) {
-      source_.SetBound({.field = column_.source_index(), .axis = column_.axis(),
-                        .least = std::min(*floor_, resend_from_.value_or(*floor_)), .keeps_nulls = true});
+      source_.SetBound({.field = column_.source_index(),
+                        .axis = column_.axis(),
+                        .least = std::min(*floor_, resend_from_.value_or(*floor_)),
+                        .keeps_nulls = true});
     }
     if (!request_.when.empty()) FindCutoff();
   }
@@ -79,9 +89,10 @@ class Tracker : public Increment {
   bool PassesOverUnchanged() const override { return false; }
 
   void Prepare(const Plan& plan, LoadSpec& spec) override {
-    const auto stored = std::ranges::find(plan.columns, column_.source_index(), &ColumnPlan::source_index);
-    if (stored != plan.columns.end() && stored->role == MappedColumn::Role::kValue && !stored->restyle &&
-        (stored->target.type.IsNumber() || stored->target.type.IsDate()))
+    const auto stored =
+        std::ranges::find(plan.columns, column_.source_index(), &ColumnPlan::source_index);
+    if (stored != plan.columns.end() && stored->role == MappedColumn::Role::kValue &&
+        !stored->restyle && (stored->target.type.IsNumber() || stored->target.type.IsDate()))
       target_column_ = stored->target.name;
     if (floor_) {
       spec.expected_rows = 0;
@@ -104,14 +115,16 @@ class Tracker : public Increment {
     batch.Keep(choice.taken);
     choice.taken = choice.watched = {};
     return {watched ? watched->Bytes() : 0,
-            [this, highest, file = batch.source, choice = std::move(choice), watched = std::move(watched)] mutable {
+            [this, highest, file = batch.source, choice = std::move(choice),
+             watched = std::move(watched)] mutable {
               source_.NoteRead(file, highest);
               if (choice.waiting > 0) source_.NoteWaiting(file);
               waiting_ += choice.waiting;
               late_ += choice.late;
               taken_at_last_ += choice.at_last;
               for (const SentRows::Encounter& encounter : choice.encounters) {
-                if (!SentRows::Count(encounter) && !request_.MatchesByKey()) further_copies_.push_back(encounter.row);
+                if (!SentRows::Count(encounter) && !request_.MatchesByKey())
+                  further_copies_.push_back(encounter.row);
               }
               if (watched) window_.Add(std::move(*watched));
             }};
@@ -134,9 +147,13 @@ class Tracker : public Increment {
 
   Position Conclude(const Outcome& outcome, std::vector<std::string>& notes) override {
     const Schema& schema = source_.schema();
-    Position next = {.column = schema[column_.source_index()].name, .value = last_.value, .floor = floor_, .hashes_key = hashes_key_};
+    Position next = {.column = schema[column_.source_index()].name,
+                     .value = last_.value,
+                     .floor = floor_,
+                     .hashes_key = hashes_key_};
     next.window = window_.Finish(next.floor);
-    if (!next.window.empty()) next.value = std::max(next.value, std::optional(next.window.rbegin()->first));
+    if (!next.window.empty())
+      next.value = std::max(next.value, std::optional(next.window.rbegin()->first));
     if (next.value || next.floor) next.axis = column_.axis();
     for (const size_t index : hashed_) next.hashed_columns.push_back(schema[index].name);
     if (next.window.empty() && !source_.provenance().is_database) {
@@ -146,9 +163,12 @@ class Tracker : public Increment {
     }
     source_.Record(next);
     next.witness = Witness(next, outcome);
-    if (late_ > 0) notes.push_back(fmt::format("took {} that came in behind the position", Counted(late_, "row")));
+    if (late_ > 0)
+      notes.push_back(
+          fmt::format("took {} that came in behind the position", Counted(late_, "row")));
     if (cutoff_) {
-      notes.push_back(fmt::format("--when holds back {}, from {} on", Counted(waiting_, "row"), MarkText(*cutoff_, column_.axis())));
+      notes.push_back(fmt::format("--when holds back {}, from {} on", Counted(waiting_, "row"),
+                                  MarkText(*cutoff_, column_.axis())));
     }
     return next;
   }
@@ -168,16 +188,19 @@ class Tracker : public Increment {
 
   void RequireSameColumn() const {
     const std::string& name = source_.schema()[column_.source_index()].name;
-    if (!last_.axis || (FoldCase(last_.column) == FoldCase(name) && last_.axis == column_.axis())) return;
+    if (!last_.axis || (FoldCase(last_.column) == FoldCase(name) && last_.axis == column_.axis()))
+      return;
     throw Error(Code::kRefused, "the position was reached in {}, which {}", Quoted(last_.column),
                 last_.column == name ? "had another type" : "is not the column of --track")
         .Hint("pass --reset, with --start-at for the first value that the target lacks");
   }
 
-  static std::vector<Column> Select(const Batch& batch, std::span<const size_t> columns, std::span<const uint32_t> rows) {
+  static std::vector<Column> Select(const Batch& batch, std::span<const size_t> columns,
+                                    std::span<const uint32_t> rows) {
     std::vector<Column> selected;
     for (const size_t index : columns)
-      selected.push_back(rows.size() == batch.rows ? batch.columns[index] : batch.columns[index].Take(rows));
+      selected.push_back(rows.size() == batch.rows ? batch.columns[index]
+                                                   : batch.columns[index].Take(rows));
     return selected;
   }
 
@@ -191,7 +214,8 @@ class Tracker : public Increment {
     if (rows.empty()) return was_sent;
     if (last_hashed_.size() < last_.hashed_columns.size()) {
       if (request_.MatchesByKey()) return was_sent;
-      throw Error(Code::kRefused, "the source has lost one of {}, by which the position knows its last rows",
+      throw Error(Code::kRefused,
+                  "the source has lost one of {}, by which the position knows its last rows",
                   QuotedList(last_.hashed_columns))
           .Hint("pass --reset, with --start-at for the first value that the target lacks");
     }
@@ -219,12 +243,14 @@ class Tracker : public Increment {
       if (waits) ++choice.waiting;
       if (is_due && !waits) choice.taken.push_back(row);
       if (is_watched && !(is_new && waits)) choice.watched.push_back(row);
-      if (is_new && !waits && mark <= last_.value) ++(mark == last_.value ? choice.at_last : choice.late);
+      if (is_new && !waits && mark <= last_.value)
+        ++(mark == last_.value ? choice.at_last : choice.late);
     }
     return choice;
   }
 
-  std::optional<TrailingWindow::Rows> Watch(const Batch& batch, std::span<const Mark> marks, std::span<const uint32_t> rows) const {
+  std::optional<TrailingWindow::Rows> Watch(const Batch& batch, std::span<const Mark> marks,
+                                            std::span<const uint32_t> rows) const {
     if (rows.empty()) return std::nullopt;
     std::vector<Mark> watched(rows.size());
     std::ranges::transform(rows, watched.begin(), [&](uint32_t row) { return marks[row]; });
@@ -246,7 +272,8 @@ class Tracker : public Increment {
       std::optional<Mark> first;
       const RowFilter::Verdicts verdicts = gate_.Judge(batch);
       for (size_t i = 0; i < due.size(); ++i) {
-        if (verdicts.rows[i] == RowFilter::Verdict::kFails) first = std::min(first.value_or(marks[due[i]]), marks[due[i]]);
+        if (verdicts.rows[i] == RowFilter::Verdict::kFails)
+          first = std::min(first.value_or(marks[due[i]]), marks[due[i]]);
       }
       return Delivery{0, [&cutoff, first] {
                         if (first) cutoff = std::min(cutoff.value_or(*first), *first);
@@ -261,7 +288,9 @@ class Tracker : public Increment {
       setting_.lessons.edited.insert(mark);
       return;
     }
-    throw Error(Code::kAmbiguous, "rows at {} have changed since they were sent, and without a key they cannot be told from new ones",
+    throw Error(Code::kAmbiguous,
+                "rows at {} have changed since they were sent, and without a key they cannot be "
+                "told from new ones",
                 MarkText(mark, column_.axis()))
         .At({.column = last_.column})
         .Hint("name a key with --key, and run once with --mode upsert --lookback 0");
@@ -270,16 +299,19 @@ class Tracker : public Increment {
   /// Rows that the target is sure to have.
   Census Witness(const Position& next, const Outcome& outcome) const {
     const Receipt& receipt = outcome.receipt;
-    if (outcome.written + receipt.deleted == 0 && (last_.value || receipt.unchanged == 0)) return last_.witness;
+    if (outcome.written + receipt.deleted == 0 && (last_.value || receipt.unchanged == 0))
+      return last_.witness;
     Census at_position = {target_column_, column_.axis(), next.value.value_or(Mark()), 0};
     const auto ties = next.window.find(at_position.least);
-    if (ties != next.window.end() && !target_column_.empty()) at_position.rows = ties->second.size();
+    if (ties != next.window.end() && !target_column_.empty())
+      at_position.rows = ties->second.size();
     Census all;
     if (!request_.MatchesByKey()) {
       const bool stays = next.value == last_.value;
       if (stays) at_position.rows = std::min(at_position.rows, taken_at_last_);
       at_position.rows -= std::min(at_position.rows, outcome.rejected + receipt.skipped);
-      if (stays && last_.witness.least == at_position.least && !last_.witness.column.empty()) at_position.rows += last_.witness.rows;
+      if (stays && last_.witness.least == at_position.least && !last_.witness.column.empty())
+        at_position.rows += last_.witness.rows;
       all.rows = outcome.written + (last_.witness.column.empty() ? last_.witness.rows : 0);
     }
     if (at_position.rows > 0) at_position.rows = setting_.store.Count(at_position);
@@ -317,7 +349,8 @@ class Tracker : public Increment {
 
 }  // namespace
 
-std::unique_ptr<Increment> Track(const IncrementSetting& setting, const Mapping& mapping, std::vector<size_t> key) {
+std::unique_ptr<Increment> Track(const IncrementSetting& setting, const Mapping& mapping,
+                                 std::vector<size_t> key) {
   return std::make_unique<Tracker>(setting, mapping, std::move(key));
 }
 

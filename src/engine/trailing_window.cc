@@ -13,12 +13,14 @@ std::vector<uint64_t> LastingHashes(std::span<const Column> columns) {
   std::vector<uint64_t> hashes(columns.front().size);
   for (const Column& column : columns) {
     Column text = column.type.IsStoredAsText() ? column
-                  : column.type.kind == Kind::kNull ? Column::AllNull(FieldType::Of(Kind::kString), column.size)
-                                                    : Render(column);
+                  : column.type.kind == Kind::kNull
+                      ? Column::AllNull(FieldType::Of(Kind::kString), column.size)
+                      : Render(column);
     if (column.type.IsNumber()) {
       auto* ends = text.Allocate<uint32_t>(text.size);
       for (size_t row = 0; row < text.size; ++row)
-        ends[row] = text.begins[row] + (text.IsNull(row) ? 0 : WithoutTrailingZeros(text.Text(row)).size());
+        ends[row] =
+            text.begins[row] + (text.IsNull(row) ? 0 : WithoutTrailingZeros(text.Text(row)).size());
       text.ends = ends;
     }
     MixIntoHashes(text, hashes);
@@ -27,7 +29,10 @@ std::vector<uint64_t> LastingHashes(std::span<const Column> columns) {
 }
 
 TrailingWindow::Rows::Rows(std::vector<Mark> row_marks, std::vector<Column> hashed)
-    : marks(std::move(row_marks)), columns(std::move(hashed)), lowest(std::ranges::min(marks)), highest(std::ranges::max(marks)) {}
+    : marks(std::move(row_marks)),
+      columns(std::move(hashed)),
+      lowest(std::ranges::min(marks)),
+      highest(std::ranges::max(marks)) {}
 
 size_t TrailingWindow::Rows::Bytes() const {
   size_t bytes = marks.size() * sizeof(Mark);
@@ -56,12 +61,15 @@ void TrailingWindow::Add(const Mark& mark, uint64_t hash) {
   ++hashes_;
 }
 
-void TrailingWindow::RaiseFloor(const Mark& mark) { floor_ = std::max(floor_.value_or(mark), mark); }
+void TrailingWindow::RaiseFloor(const Mark& mark) {
+  floor_ = std::max(floor_.value_or(mark), mark);
+}
 
 void TrailingWindow::DropHeldBehind() {
   std::ranges::sort(held_, std::greater(), &Rows::lowest);
   size_t count = 0;
-  const auto enough = std::ranges::find_if(held_, [&](const Rows& rows) { return (count += rows.marks.size()) >= size_; });
+  const auto enough = std::ranges::find_if(
+      held_, [&](const Rows& rows) { return (count += rows.marks.size()) >= size_; });
   if (enough != held_.end()) RaiseFloor(enough->lowest);
   std::erase_if(held_, [&](const Rows& rows) { return floor_ && rows.highest < *floor_; });
 }
@@ -69,7 +77,8 @@ void TrailingWindow::DropHeldBehind() {
 void TrailingWindow::HashHeld() {
   const auto is_kept = [&](const Mark& mark) { return !floor_ || mark >= *floor_; };
   std::vector<Mark> marks;
-  for (const Rows& rows : held_) std::ranges::copy_if(rows.marks, std::back_inserter(marks), is_kept);
+  for (const Rows& rows : held_)
+    std::ranges::copy_if(rows.marks, std::back_inserter(marks), is_kept);
   if (marks.size() >= size_) {
     const auto last = marks.begin() + static_cast<ptrdiff_t>(size_ - 1);
     std::ranges::nth_element(marks, last, std::greater());
@@ -101,8 +110,10 @@ void TrailingWindow::Trim() {
 Window TrailingWindow::Finish(std::optional<Mark>& floor) {
   HashHeld();
   if (overflow_ && window_.contains(*overflow_)) {
-    throw Error(Code::kLimit, "over {} share the last values of --track, which is more than a position can remember",
-                Counted(memory_ / sizeof(uint64_t), "row"))
+    throw Error(
+        Code::kLimit,
+        "over {} share the last values of --track, which is more than a position can remember",
+        Counted(memory_ / sizeof(uint64_t), "row"))
         .Hint("raise --memory, or track a finer column");
   }
   for (auto& [mark, hashes] : window_) std::ranges::sort(hashes);

@@ -25,7 +25,9 @@ void ScanSource(const Transfer& transfer, const std::function<Delivery(Batch)>& 
   RunPipeline(*transfer.source.OpenScan(options), transfer.resources, work);
 }
 
-uint64_t RowsRead(const Batch& batch) { return batch.rows + batch.malformed.size() + batch.skipped; }
+uint64_t RowsRead(const Batch& batch) {
+  return batch.rows + batch.malformed.size() + batch.skipped;
+}
 
 /// Adds the columns that do not come from the source, in the order of `LoadSpec`.
 void AddOwnColumns(const Plan& plan, const Batch& batch, ConvertedBatch& converted) {
@@ -55,8 +57,8 @@ void Refuse(Transfer& transfer, const Batch& batch, size_t row, const Refusal& r
     transfer.new_refusals[value] = "was refused by the target: " + refusal.reason;
   } else {
     transfer.rejects.Add(DescribeRefused(batch, row, refusal, plan, transfer.source.schema()));
-}
-if (transfer.increment != nullptr) transfer.increment->NoteRefused(batch, row);
+  }
+  if (transfer.increment != nullptr) transfer.increment->NoteRefused(batch, row);
 }
 
 /// The parallel work on one batch. Only the delivery changes the transfer.
@@ -113,7 +115,9 @@ Delivery ProcessIncrement(Transfer& transfer, Load& load, Batch batch) {
 
 void Transfer::StageRows(Load& load) {
   progress.StartPass(Progress::Phase::kLoading);
-  ScanSource(*this, [&](Batch batch) { return (increment == nullptr ? Process : ProcessIncrement)(*this, load, std::move(batch)); });
+  ScanSource(*this, [&](Batch batch) {
+    return (increment == nullptr ? Process : ProcessIncrement)(*this, load, std::move(batch));
+  });
 }
 
 void Transfer::StageKeys(Load& keys) const {
@@ -138,7 +142,7 @@ void Transfer::StageKeys(Load& keys) const {
 void Transfer::Reject(const std::map<RowId, Refusal>& refused) {
   if (refused.empty()) return;
   ScanSource(*this, [&](Batch scanned) {
-if (increment != nullptr) increment->Sift(scanned);
+    if (increment != nullptr) increment->Sift(scanned);
     const auto rows = std::ranges::subrange(refused.lower_bound(scanned.first_id),
                                             refused.lower_bound(scanned.first_id + scanned.rows));
     if (rows.empty()) return Delivery{0, [] {}};

@@ -3,11 +3,11 @@
 #include <map>
 
 #include "engine/batch_converter.h"
+#include "engine/increment.h"
 #include "engine/pipeline.h"
 #include "engine/plan.h"
 #include "engine/progress.h"
 #include "engine/rejects.h"
-#include "engine/increment.h"
 
 namespace wharf {
 

@@ -13,10 +13,21 @@ namespace {
 using Spelled = std::pair<std::string_view, std::string_view>;
 
 // The longer of two that start alike comes first.
-constexpr auto kInfixes = std::to_array<Spelled>({{"&&", "AND"}, {"||", "OR"}, {"==", "="}, {"!=", "<>"}, {"<>", "<>"},
-    {"<=", "<="}, {">=", ">="}, {"<", "<"}, {">", ">"}, {"=", "="}, {"+", "+"}, {"-", "-"}});
+constexpr auto kInfixes = std::to_array<Spelled>({{"&&", "AND"},
+                                                  {"||", "OR"},
+                                                  {"==", "="},
+                                                  {"!=", "<>"},
+                                                  {"<>", "<>"},
+                                                  {"<=", "<="},
+                                                  {">=", ">="},
+                                                  {"<", "<"},
+                                                  {">", ">"},
+                                                  {"=", "="},
+                                                  {"+", "+"},
+                                                  {"-", "-"}});
 constexpr auto kPrefixes = std::to_array<Spelled>({{"!", "NOT"}, {"-", "-"}});
-constexpr auto kConstants = std::to_array<Spelled>({{"now()", "now()"}, {"today()", "today()"}, {"true", "true"}, {"false", "false"}});
+constexpr auto kConstants = std::to_array<Spelled>(
+    {{"now()", "now()"}, {"today()", "today()"}, {"true", "true"}, {"false", "false"}});
 
 bool IsNamePart(char c) {
   return IsLetter(c) || IsDigit(c) || c == '_' || static_cast<unsigned char>(c) >= 0x80;
@@ -103,7 +114,8 @@ class Translator {
   }
 
   Error Expected(std::string_view what) const {
-    return Error(Code::kUsage, "--when needs {} {}", what, rest_.empty() ? "at its end" : "before " + Quoted(rest_))
+    return Error(Code::kUsage, "--when needs {} {}", what,
+                 rest_.empty() ? "at its end" : "before " + Quoted(rest_))
         .Hint("write it as in \"#at <= NOW()-2h && !(#status == 'open')\"");
   }
 

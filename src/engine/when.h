@@ -5,7 +5,8 @@
 
 namespace wharf {
 
-/// An expression of `--when` as a condition for `RowFilter`. Throws `Code::kUsage` if it is not one.
+/// An expression of `--when` as a condition for `RowFilter`. Throws `Code::kUsage` if it is not
+/// one.
 std::string WhenAsSql(std::string_view expression);
 
 }  // namespace wharf

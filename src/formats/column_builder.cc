@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "types/convert.h"
 #include "types/json_text.h"
-#include <ranges>
 
 namespace wharf {
 namespace {

@@ -9,13 +9,13 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "formats/format_options.h"
 #include "types/batch.h"
-#include "types/target_column.h"
 #include "types/mark.h"
-#include <unordered_set>
+#include "types/target_column.h"
 
 namespace wharf {
 

@@ -14,13 +14,18 @@ namespace {
 
 class FileSource : public FileTable {
  public:
-  FileSource(Listing listing, std::vector<ListedFile> files, ReadOptions options, size_t at_once, Provenance provenance)
-      : FileTable(std::move(files), std::move(options), at_once), listing_(std::move(listing)), provenance_(std::move(provenance)) {
+  FileSource(Listing listing, std::vector<ListedFile> files, ReadOptions options, size_t at_once,
+             Provenance provenance)
+      : FileTable(std::move(files), std::move(options), at_once),
+        listing_(std::move(listing)),
+        provenance_(std::move(provenance)) {
     provenance_.can_reopen = FileTable::Bytes().has_value();
     for (const Member& member : members()) {
       const Entry& entry = member.file->entry;
       if (!entry.IsFile()) continue;
-      provenance_.files.push_back({member.opened.name, fmt::format("{} {} {}", entry.size, entry.modified.count(), entry.identity.second)});
+      provenance_.files.push_back(
+          {member.opened.name,
+           fmt::format("{} {} {}", entry.size, entry.modified.count(), entry.identity.second)});
     }
   }
 
@@ -30,7 +35,7 @@ class FileSource : public FileTable {
 
  private:
   Listing listing_;
- Provenance provenance_;
+  Provenance provenance_;
 };
 
 /// Gives a run that is publishing a moment to finish.
@@ -124,7 +129,8 @@ std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportReq
   std::vector<ListedFile> files = Prune(listing.files(), request);
   const std::string first = files.front().input.name;
   auto source = std::make_unique<FileSource>(std::move(listing), std::move(files), options,
-                                             location.storage->Concurrency(options.threads), std::move(provenance));
+                                             location.storage->Concurrency(options.threads),
+                                             std::move(provenance));
   if (source->schema().empty())
     throw Error(Code::kInvalidData, "is empty: it has not even a header").At({first});
   return source;

@@ -30,7 +30,7 @@ class FileTable : public Source {
   std::span<const Member> members() const { return members_; }
 
  private:
- void Describe();
+  void Describe();
   void OpenMembers();
   size_t Append(const Field& field);
   void Widen(size_t position, const Field& field, const std::string& file);

@@ -43,10 +43,13 @@ class NewFolder {
 class FolderLoad : public Load {
  public:
   FolderLoad(const Location& folder, bool exists, const FolderTable& table,
-             Replacement& replacement, FolderPositions& positions, const LoadSpec& spec, const ExportRequest& request) : folder_(folder),
+             Replacement& replacement, FolderPositions& positions, const LoadSpec& spec,
+             const ExportRequest& request)
+      : folder_(folder),
         new_folder_(folder, exists),
         table_(table),
-        replacement_(replacement), positions_(positions),
+        replacement_(replacement),
+        positions_(positions),
         spec_(spec),
         request_(request),
         // An upload holds a part or two besides.
@@ -192,7 +195,7 @@ class FolderLoad : public Load {
       staged_.Sync();
     }
     const std::string stem = NewStem();
-positions_.NoteStaged(stem, staged_.files().size());
+    positions_.NoteStaged(stem, staged_.files().size());
     std::map<std::string, size_t> counts;
     for (const auto& [partition, path] : staged_.files()) {
       intent_.additions.push_back(
@@ -204,7 +207,7 @@ positions_.NoteStaged(stem, staged_.files().size());
 
   /// False if there is nothing to do.
   bool Record() {
-positions_.Stage(intent_);
+    positions_.Stage(intent_);
     if (intent_.additions.empty() && intent_.removals.empty()) return false;
     // What is bound to fail does so while it can still be called off.
     std::set<std::string> folders;
@@ -234,7 +237,7 @@ positions_.Stage(intent_);
   NewFolder new_folder_;
   const FolderTable& table_;
   Replacement& replacement_;
-FolderPositions& positions_;
+  FolderPositions& positions_;
   const LoadSpec& spec_;
   const ExportRequest& request_;
   size_t writers_;
@@ -252,7 +255,9 @@ FolderPositions& positions_;
 }  // namespace
 
 std::unique_ptr<Load> BeginFolderLoad(const Location& folder, bool exists, const FolderTable& table,
-                                      Replacement& replacement, FolderPositions& positions, const LoadSpec& spec, const ExportRequest& request) { return std::make_unique<FolderLoad>(folder, exists, table, replacement, positions, spec, request);
+                                      Replacement& replacement, FolderPositions& positions,
+                                      const LoadSpec& spec, const ExportRequest& request) {
+  return std::make_unique<FolderLoad>(folder, exists, table, replacement, positions, spec, request);
 }
 
 }  // namespace wharf

@@ -14,7 +14,9 @@ constexpr std::string_view kFolder = "_wharf_state/";
 /// Without ".json", so that no other program's glob takes it for data.
 constexpr std::string_view kEnding = ".position";
 
-std::string PathOf(const std::string& name) { return fmt::format("{}_{}{}", kFolder, PercentEncode(name, "._-"), kEnding); }
+std::string PathOf(const std::string& name) {
+  return fmt::format("{}_{}{}", kFolder, PercentEncode(name, "._-"), kEnding);
+}
 
 }  // namespace
 
@@ -29,7 +31,8 @@ std::optional<std::string> FolderPositions::Read(const std::string& path) const 
 std::unique_ptr<Claim> FolderPositions::Settle() const {
   if (request_.dry_run || !folder_.storage->Stat(folder_.path).Exists()) return nullptr;
   std::unique_ptr<wharf::Claim> lock = LockFolder(folder_, request_.lock_timeout);
-  if (const std::optional<Intent> pending = Intent::Read(folder_)) pending->Complete(folder_, *lock);
+  if (const std::optional<Intent> pending = Intent::Read(folder_))
+    pending->Complete(folder_, *lock);
   return lock;
 }
 
@@ -42,7 +45,8 @@ std::optional<std::string> FolderPositions::Claim(const std::string& name) {
   name_ = name;
   const std::unique_ptr<wharf::Claim> lock = Settle();
   // A dry run has left an intent pending, which counts as carried out.
-  for (const auto& [staged, path] : (request_.dry_run ? Intent::Read(folder_) : std::nullopt).value_or(Intent()).additions) {
+  for (const auto& [staged, path] :
+       (request_.dry_run ? Intent::Read(folder_) : std::nullopt).value_or(Intent()).additions) {
     if (path == PathOf(name)) claimed_ = Read(staged);
   }
   if (!claimed_) claimed_ = Read(PathOf(name));
@@ -66,15 +70,19 @@ uint64_t FolderPositions::Count(const Census& census) {
   if (files.empty()) return 0;
   ReadOptions options = format_->read_back;
   options.surveys_structure = true;
-  return CountRows(FileTable(std::move(files), options, Resources::For(request_).threads), census, request_.time_zone);
+  return CountRows(FileTable(std::move(files), options, Resources::For(request_).threads), census,
+                   request_.time_zone);
 }
 
-void FolderPositions::NoteStaged(const std::string& stem, size_t count) { evidence_ = fmt::format("{} {}", stem, count); }
+void FolderPositions::NoteStaged(const std::string& stem, size_t count) {
+  evidence_ = fmt::format("{} {}", stem, count);
+}
 
 bool FolderPositions::Holds(const std::string& evidence) {
   const std::string stem = evidence.substr(0, evidence.find(' '));
   const std::unique_ptr<wharf::Claim> lock = Settle();
-  const auto count = std::ranges::count_if(OldFiles(), [&](const OldFile& file) { return NameOf(file.path).starts_with(stem); });
+  const auto count = std::ranges::count_if(
+      OldFiles(), [&](const OldFile& file) { return NameOf(file.path).starts_with(stem); });
   return evidence == fmt::format("{} {}", stem, count);
 }
 
@@ -93,7 +101,8 @@ std::map<std::string, std::string> FolderPositions::List() {
   std::map<std::string, std::string> texts;
   for (const Entry& entry : folder_.storage->List(folder_.path + std::string(kFolder))) {
     if (!entry.name.ends_with(kEnding)) continue;
-    const std::string name = PercentDecode(entry.name.substr(1, entry.name.size() - kEnding.size() - 1));
+    const std::string name =
+        PercentDecode(entry.name.substr(1, entry.name.size() - kEnding.size() - 1));
     texts[name] = Read(PathOf(name)).value_or("");
   }
   return texts;

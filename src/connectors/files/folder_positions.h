@@ -10,7 +10,8 @@ namespace wharf {
 /// do not wait for each other: the later one finds at its end that the position has moved.
 class FolderPositions : public PositionStore {
  public:
-  FolderPositions(const Location& folder, const ExportRequest& request) : folder_(folder), request_(request) {}
+  FolderPositions(const Location& folder, const ExportRequest& request)
+      : folder_(folder), request_(request) {}
 
   std::string Subject() const override { return ""; }
   std::optional<std::string> Claim(const std::string& name) override;

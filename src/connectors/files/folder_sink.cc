@@ -13,7 +13,10 @@ namespace {
 class FolderSink : public Sink {
  public:
   FolderSink(Location folder, bool exists, const ExportRequest& request)
-      : folder_(std::move(folder)), existed_(exists), request_(request), positions_(folder_, request) {}
+      : folder_(std::move(folder)),
+        existed_(exists),
+        request_(request),
+        positions_(folder_, request) {}
 
   std::string Name() const override { return folder_.path; }
   std::string LocalPath() const override { return folder_.path; }
@@ -24,7 +27,7 @@ class FolderSink : public Sink {
     RefuseRejectsInside();
     Examine([&](std::span<const OldFile> files) { table_.emplace(folder_.path, files, request_); });
     positions_.ReadAs(table_->format());
- return table_->Existing();
+    return table_->Existing();
   }
 
   TargetColumn NewColumn(const Field& field) const override { return table_->NewColumn(field); }
@@ -32,7 +35,7 @@ class FolderSink : public Sink {
 
   PositionStore* Positions() override { return &positions_; }
 
-LoadMethod Prepare(const LoadSpec& spec) override {
+  LoadMethod Prepare(const LoadSpec& spec) override {
     spec_ = spec;
     table_->Bind(spec_.columns);
     replacement_.emplace(*table_, spec_, request_);
@@ -85,7 +88,7 @@ LoadMethod Prepare(const LoadSpec& spec) override {
   Location folder_;
   bool existed_;
   const ExportRequest& request_;
-FolderPositions positions_;
+  FolderPositions positions_;
   std::optional<FolderTable> table_;
   LoadSpec spec_;
   std::optional<Replacement> replacement_;

@@ -12,9 +12,10 @@ std::unique_ptr<Scan> OpenScanOf(const Member& member, const ScanOptions& of_tab
   for (const size_t position : member.positions) {
     options.wanted.push_back(of_table.wanted[position]);
     if (!of_table.bound_for.empty()) options.bound_for.push_back(of_table.bound_for[position]);
-for (const Bound& bound : of_table.bounds) {
-  if (bound.field == position) options.bounds.emplace_back(bound).field = options.wanted.size() - 1;
-}
+    for (const Bound& bound : of_table.bounds) {
+      if (bound.field == position)
+        options.bounds.emplace_back(bound).field = options.wanted.size() - 1;
+    }
   }
   return member.opened.reader->OpenScan(options);
 }
@@ -53,8 +54,9 @@ class PlainScan : public Scan {
 
   std::unique_ptr<SourceSplit> NextSplit() override {
     for (; !left_.empty(); left_ = left_.subspan(1), scan_.reset()) {
-      if (options_->settled != nullptr && options_->settled->contains(left_.front().opened.name)) continue;
-std::unique_ptr<SourceSplit> split = WithTrueCause([&] {
+      if (options_->settled != nullptr && options_->settled->contains(left_.front().opened.name))
+        continue;
+      std::unique_ptr<SourceSplit> split = WithTrueCause([&] {
         if (scan_ == nullptr) scan_ = OpenScanOf(left_.front(), *options_);
         return scan_->NextSplit();
       });

@@ -203,7 +203,8 @@ void Connection::Interrupt(const Address& address) const noexcept {
   if (is_lost_) return;
   try {
     constexpr std::chrono::seconds kPatience{5};
-    Connection(address, kPatience, kPatience).Run(fmt::format("KILL QUERY {}", mysql_thread_id(handle_.get())));
+    Connection(address, kPatience, kPatience)
+        .Run(fmt::format("KILL QUERY {}", mysql_thread_id(handle_.get())));
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it then runs to its end.
   }
 }

@@ -62,7 +62,9 @@ class MysqlDatabase : public Database {
     takes_uploads_ = connection().Value("SELECT @@local_infile") == "1";
     if (!request_.dry_run) {
       // Two runs that would both create the table take turns, and the second finds it.
-      if (request_.mode != Mode::kAppend || request_.IsIncremental() || !FindTable(connection(), name_)) session_->ClaimTable(name_.name);
+      if (request_.mode != Mode::kAppend || request_.IsIncremental() ||
+          !FindTable(connection(), name_))
+        session_->ClaimTable(name_.name);
       session_->DropTablesOfDeadRuns();
     }
     const std::optional<TableName> found = FindTable(connection(), name_);
@@ -86,8 +88,9 @@ class MysqlDatabase : public Database {
   }
 
   TargetColumn NewColumn(const Field& field) const override {
-    return mysql::NewColumn(field, key_columns_, connection().is_mariadb()); }
- void ExpectKey(size_t columns) override { key_columns_ = columns; }
+    return mysql::NewColumn(field, key_columns_, connection().is_mariadb());
+  }
+  void ExpectKey(size_t columns) override { key_columns_ = columns; }
 
   void Refine(Recipe& recipe, const LoadSpec& spec) override {
     // In any other order, each row of a table that outgrows the server's memory costs a read.
@@ -185,7 +188,8 @@ class MysqlDatabase : public Database {
   LongText LongTextType() const override { return {"mediumtext", 512 * kKiB}; }
   bool DefinitionsCommit() const override { return true; }
   bool HasTable(const TableName& name) override {
-    return FindTable(connection(), {name.schema.empty() ? name_.schema : name.schema, name.name}).has_value();
+    return FindTable(connection(), {name.schema.empty() ? name_.schema : name.schema, name.name})
+        .has_value();
   }
 
   void Look(const std::function<void()>& queries) override {
@@ -357,7 +361,7 @@ class MysqlDatabase : public Database {
   std::unique_ptr<Session> session_;
   TableName name_;
   bool takes_uploads_ = false;
-size_t key_columns_ = 0;
+  size_t key_columns_ = 0;
   std::optional<Relation> relation_;
 
   // Of the recipe.

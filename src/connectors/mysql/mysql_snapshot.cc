@@ -41,11 +41,14 @@ class MysqlSnapshot : public Snapshot {
     std::vector<ListedTable> tables;
     for (const Row& row : connection_.Query(
              "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type IN "
-             "('BASE TABLE', 'SYSTEM VERSIONED') AND table_schema = " + name))
+             "('BASE TABLE', 'SYSTEM VERSIONED') AND table_schema = " +
+             name))
       tables.push_back({{row[0], row[1]}});
     for (const Row& row : connection_.Query(
              "SELECT table_schema, table_name, referenced_table_schema, referenced_table_name FROM "
-             "information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND table_schema = " + name)) {
+             "information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND "
+             "table_schema = " +
+             name)) {
       const auto child = std::ranges::find(tables, TableName{row[0], row[1]}, &ListedTable::name);
       if (child != tables.end()) child->parents.push_back({row[2], row[3]});
     }
@@ -59,7 +62,9 @@ class MysqlSnapshot : public Snapshot {
     for (const TableName& table : tables) {
       const std::optional<TableName> found = FindTable(connection_, Located(table));
       try {
-        if (found) connection_.Query(fmt::format("SELECT 1 FROM {}.{} LIMIT 0", Quote(found->schema), Quote(found->name)));
+        if (found)
+          connection_.Query(
+              fmt::format("SELECT 1 FROM {}.{} LIMIT 0", Quote(found->schema), Quote(found->name)));
       } catch (const ServerError& error) {
         if (!error.IsDenial()) throw;
       }
@@ -71,7 +76,9 @@ class MysqlSnapshot : public Snapshot {
       return DescribeTable(connection_, found);
     });
   }
-  Selection SelectQuery(const std::string& query) override { return DescribeQuery(connection_, query); }
+  Selection SelectQuery(const std::string& query) override {
+    return DescribeQuery(connection_, query);
+  }
   std::string Quote(const std::string& name) const override { return Backquoted(name); }
 
   std::unique_ptr<Scan> OpenScan(const Reading& reading) override {
@@ -83,7 +90,8 @@ class MysqlSnapshot : public Snapshot {
     return ScanTextRows(
         reading, BytesAs::kThemselves,
         [this, runs_as_given, columns = reading.columns,
-         sql = runs_as_given ? selection.query : Statement(reading, reading.condition)](const RowReader& read) {
+         sql = runs_as_given ? selection.query
+                             : Statement(reading, reading.condition)](const RowReader& read) {
           if (!runs_as_given) return Read(sql, read);
           std::vector<std::optional<std::string_view>> chosen(columns.size());
           Read(sql, [&](auto row) {
@@ -128,7 +136,8 @@ class MysqlSnapshot : public Snapshot {
 namespace wharf {
 
 std::shared_ptr<Snapshot> SnapshotMysql(const std::string& url, const ExportRequest& request) {
-  return std::make_shared<mysql::MysqlSnapshot>(mysql::Address::Parse(url, request.source_password_file), request);
+  return std::make_shared<mysql::MysqlSnapshot>(
+      mysql::Address::Parse(url, request.source_password_file), request);
 }
 
 }  // namespace wharf

@@ -1,9 +1,10 @@
 #include "connectors/mysql/source_columns.h"
 
+#include <algorithm>
+
 #include "base/strings.h"
 #include "connectors/mysql/catalog.h"
 #include "connectors/mysql/column_types.h"
-#include <algorithm>
 
 namespace wharf::mysql {
 namespace {
@@ -31,7 +32,9 @@ std::string DeclarationOfNumber(const MYSQL_FIELD& field) {
       return "double";
     case MYSQL_TYPE_NEWDECIMAL:
       // Its length counts the point and the minus.
-      return fmt::format("decimal({},{})", field.length - (field.decimals > 0 ? 1 : 0) - (sign.empty() ? 1 : 0), field.decimals);
+      return fmt::format("decimal({},{})",
+                         field.length - (field.decimals > 0 ? 1 : 0) - (sign.empty() ? 1 : 0),
+                         field.decimals);
     default:
       return "";
   }
@@ -53,14 +56,16 @@ std::string DeclarationOf(const MYSQL_FIELD& field) {
     case MYSQL_TYPE_JSON:
       return "json";
     default:
-      return field.charsetnr == kBinaryCharset && field.type != MYSQL_TYPE_NULL ? "longblob" : "longtext";
+      return field.charsetnr == kBinaryCharset && field.type != MYSQL_TYPE_NULL ? "longblob"
+                                                                                : "longtext";
   }
 }
 
 SourceColumn SourceColumnFor(const TargetColumn& column) {
   SourceColumn source = {{column.name, column.type, column.nullable}};
   // A FLOAT is shown with six digits, and bits as bytes.
-  if (column.type.kind == Kind::kFloat && column.native_type != "double") source.expression = Backquoted(column.name) + " * 1e0";
+  if (column.type.kind == Kind::kFloat && column.native_type != "double")
+    source.expression = Backquoted(column.name) + " * 1e0";
   if (IsBitColumn(column)) source.expression = Backquoted(column.name) + " + 0";
   return source;
 }
@@ -77,10 +82,13 @@ Selection DescribeTable(Connection& connection, const TableName& name) {
   for (const TargetColumn& column : relation.table.columns) {
     SourceColumn& added = selection.columns.emplace_back(SourceColumnFor(column));
     // Such a column is in a key only by its first characters.
-    if (std::ranges::contains(selection.primary_key, column.name) && (column.native_type.ends_with("text") || column.native_type.ends_with("blob"))) continue;
+    if (std::ranges::contains(selection.primary_key, column.name) &&
+        (column.native_type.ends_with("text") || column.native_type.ends_with("blob")))
+      continue;
     TargetColumn& native = added.native.emplace(column);
     // That has its character set and collation, which decide which keys are equal.
-    if (!column.scratch_type.empty() && !column.type.IsDate()) native.native_type = column.scratch_type;
+    if (!column.scratch_type.empty() && !column.type.IsDate())
+      native.native_type = column.scratch_type;
     if (column.type.kind == Kind::kInstant && column.native_type.starts_with("datetime"))
       native.native_type += fmt::format(" COMMENT '{}'", kUtcComment);
     native.has_default = native.generated = false;
@@ -94,8 +102,10 @@ Selection DescribeQuery(Connection& connection, const std::string& query) {
       mysql_stmt_result_metadata(statement.get()), mysql_free_result);
   if (shape == nullptr) throw Error(Code::kUsage, "--query must give rows");
   Selection selection = {.from = Subquery(query) + " q", .query = query};
-  for (const MYSQL_FIELD& field : std::span(mysql_fetch_fields(shape.get()), mysql_num_fields(shape.get())))
-    selection.columns.push_back(SourceColumnFor(DescribeColumn(field.name, {DeclarationOf(field)})));
+  for (const MYSQL_FIELD& field :
+       std::span(mysql_fetch_fields(shape.get()), mysql_num_fields(shape.get())))
+    selection.columns.push_back(
+        SourceColumnFor(DescribeColumn(field.name, {DeclarationOf(field)})));
   MakeNamesUnique(selection);
   return selection;
 }

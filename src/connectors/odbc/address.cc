@@ -185,7 +185,8 @@ std::string Address::Name() const {
 
 std::string Address::Place() const {
   Address place = *this;
-  std::erase_if(place.settings_, [](const Setting& setting) { return LowerAscii(setting.name) == "uid"; });
+  std::erase_if(place.settings_,
+                [](const Setting& setting) { return LowerAscii(setting.name) == "uid"; });
   place.url_ = url_.substr(url_.rfind('@') + 1);
   return place.Name();
 }

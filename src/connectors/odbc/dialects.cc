@@ -35,7 +35,8 @@ Session OpenSession(const std::string& location, const std::string& password_fil
   if (dialect.empty()) dialect = server;
   if (dialect == "oracle") {
     connection->ClassifyWith(oracle::FaultOf);
-    Statement(*connection).Execute("ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,' NLS_CALENDAR = 'GREGORIAN'");
+    Statement(*connection)
+        .Execute("ALTER SESSION SET NLS_NUMERIC_CHARACTERS = '.,' NLS_CALENDAR = 'GREGORIAN'");
     return {std::move(connection), Dialect::kOracle};
   }
   if (dialect != "postgresql") return {std::move(connection), Dialect::kStandard};

@@ -35,7 +35,6 @@ class OracleDialect : public StandardDatabase {
  public:
   OracleDialect(std::unique_ptr<Connection> connected, const ExportRequest& export_request)
       : StandardDatabase(std::move(connected), export_request) {
-    
     const Row session = Query(connection(), std::string(kSessionQuery)).at(0);
     own_schema_ = TextAt(session, 1);
     is_unicode_ = TextAt(session, 2) == "AL32UTF8";
@@ -78,9 +77,13 @@ class OracleDialect : public StandardDatabase {
     return oracle::UpdateFrom(table, scratch, columns, condition);
   }
 
-  bool HasTable(const TableName& name) override { return !FindTables(connection(), Folded(name)).empty(); }
+  bool HasTable(const TableName& name) override {
+    return !FindTables(connection(), Folded(name)).empty();
+  }
   bool DefinitionsCommit() const override { return true; }
-  std::string FirstRows(uint64_t count) const override { return fmt::format(" FETCH FIRST {} ROWS ONLY", count); }
+  std::string FirstRows(uint64_t count) const override {
+    return fmt::format(" FETCH FIRST {} ROWS ONLY", count);
+  }
 
   void Commit() override {
     if (stage_.empty()) return StandardDatabase::Commit();

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "connectors/postgres/statements.h"
 #include "connectors/odbc/postgres_driver.h"
+#include "connectors/postgres/statements.h"
 
 namespace wharf::odbc {
 namespace {
@@ -50,7 +50,6 @@ class PostgresDialect : public StandardDatabase {
  public:
   PostgresDialect(std::unique_ptr<Connection> connected, const ExportRequest& export_request)
       : StandardDatabase(std::move(connected), export_request) {
-    
     set_insert_suffix(" OVERRIDING SYSTEM VALUE");
   }
 
@@ -76,12 +75,16 @@ class PostgresDialect : public StandardDatabase {
   }
 
   LongText LongTextType() const override { return {"text", kMiB}; }
-  bool HasTable(const TableName& name) override { return !Query(connection(), postgres::TableQuery(name)).empty(); }
+  bool HasTable(const TableName& name) override {
+    return !Query(connection(), postgres::TableQuery(name)).empty();
+  }
   bool DefinitionsCommit() const override { return false; }
   void LockName(const TableName& name) override {
     if (!request().dry_run) Execute(postgres::AdvisoryLock(name));
   }
-  std::string FirstRows(uint64_t count) const override { return Database::FirstRows(count); }  // NOLINT(bugprone-parent-virtual-call)
+  std::string FirstRows(uint64_t count) const override {
+    return Database::FirstRows(count);
+  }  // NOLINT(bugprone-parent-virtual-call)
 
   /// Savepoints of one name pile up unless they are released.
   void Savepoint(SavepointStep step) override {

@@ -53,7 +53,8 @@ std::vector<ResultColumn> Statement::Columns() {
     const int code = number_of(SQL_DESC_CONCISE_TYPE);
     const bool is_time = code == SQL_TYPE_TIMESTAMP;
     columns.push_back({text_of(SQL_DESC_NAME),
-                       {text_of(SQL_DESC_TYPE_NAME), code, number_of(SQL_DESC_PRECISION), is_time ? 6 : number_of(SQL_DESC_SCALE)},
+                       {text_of(SQL_DESC_TYPE_NAME), code, number_of(SQL_DESC_PRECISION),
+                        is_time ? 6 : number_of(SQL_DESC_SCALE)},
                        code == SQL_BINARY || code == SQL_VARBINARY || code == SQL_LONGVARBINARY});
   }
   return columns;

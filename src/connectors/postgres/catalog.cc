@@ -1,8 +1,8 @@
 #include "connectors/postgres/catalog.h"
 
 #include "base/strings.h"
-#include "connectors/postgres/statements.h"
 #include "connectors/postgres/oids.h"
+#include "connectors/postgres/statements.h"
 
 namespace wharf::postgres {
 namespace {
@@ -66,8 +66,6 @@ constexpr std::string_view kTypeQuery = R"(
 SELECT typtype, typbasetype, typtypmod, typdefault IS NOT NULL, format_type(typbasetype, typtypmod),
        CASE WHEN typinput = 'array_in'::regproc AND typdelim = ',' THEN typelem ELSE 0 END
 FROM pg_type WHERE oid = {0})";
-
-
 
 class Describer {
  public:

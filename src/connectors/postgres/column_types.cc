@@ -70,7 +70,7 @@ FieldType NumericType(int modifier) {
 
 struct NativeType {
   std::string name;
-    TypeOid oid;
+  TypeOid oid;
   int modifier = -1;
 };
 
@@ -188,8 +188,8 @@ TargetColumn NewColumn(const Field& field) {
 
 Wire WireOfNewColumn(const TargetColumn& column) {
   if (column.native_type == "jsonb") return Wire::kJsonb;
-const bool is_parsed = column.respells && !column.native_type.starts_with("character");
-return is_parsed || column.element != nullptr ? Wire::kServerText : Wire::kBinary;
+  const bool is_parsed = column.respells && !column.native_type.starts_with("character");
+  return is_parsed || column.element != nullptr ? Wire::kServerText : Wire::kBinary;
 }
 
 void CheckNameLength(const std::string& name) {

@@ -121,7 +121,9 @@ void Connection::Abandon() {
   }
 }
 
-std::string Connection::Endpoint() { return fmt::format("{}:{}", PQhost(Ready()), PQport(Ready())); }
+std::string Connection::Endpoint() {
+  return fmt::format("{}:{}", PQhost(Ready()), PQport(Ready()));
+}
 
 void Connection::Cancel() {
   const std::unique_ptr<PGcancelConn, decltype(&PQcancelFinish)> cancel(
@@ -247,8 +249,8 @@ void Connection::DrainCopy(const std::function<void(std::string_view)>& read) {
     const std::unique_ptr<char, decltype(&PQfreemem)> owner(row, PQfreemem);
     if (size < 0) break;
     size == 0 ? Wait(POLLIN) : read({row, static_cast<size_t>(size)});
- }
- }
+  }
+}
 
 std::string Literal(std::string_view text) {
   return "E" + Enclose(ReplaceAll(text, "\\", "\\\\"), '\'');

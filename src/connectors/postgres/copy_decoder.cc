@@ -78,13 +78,17 @@ Column DecodeScalars(Column bytes, const FieldType& type, int64_t oid) {
     case kInt8:
       return DecodeFixed<int64_t, int64_t>(bytes, type, std::identity());
     case kFloat4:
-      return DecodeFixed<int32_t, double>(bytes, type, [](int32_t bits) { return std::bit_cast<float>(bits); });
+      return DecodeFixed<int32_t, double>(bytes, type,
+                                          [](int32_t bits) { return std::bit_cast<float>(bits); });
     case kFloat8:
-      return DecodeFixed<int64_t, double>(bytes, type, [](int64_t bits) { return std::bit_cast<double>(bits); });
+      return DecodeFixed<int64_t, double>(bytes, type,
+                                          [](int64_t bits) { return std::bit_cast<double>(bits); });
     case kNumeric:
       return DecodeNumerics(bytes, type);
     case kDate:
-      return DecodeFixed<int32_t, int32_t>(bytes, type, [](int32_t days) { return std::min(days, INT32_MAX - kDaysTo2000) + kDaysTo2000; });
+      return DecodeFixed<int32_t, int32_t>(bytes, type, [](int32_t days) {
+        return std::min(days, INT32_MAX - kDaysTo2000) + kDaysTo2000;
+      });
     case kTime:
     case kTimestamp:
     case kTimestampTz:
@@ -107,13 +111,16 @@ Column DecodeScalars(Column bytes, const FieldType& type, int64_t oid) {
   }
 }
 
-/// The start of an array: its count of dimensions, two words, then each one's length and first index.
+/// The start of an array: its count of dimensions, two words, then each one's length and first
+/// index.
 struct ArrayHeader {
   const char* bytes;
 
   int dimensions() const { return GetBigEndian<int32_t>(bytes); }
   uint32_t Length(ptrdiff_t level) const { return GetBigEndian<uint32_t>(bytes + 12 + 8 * level); }
-  int32_t FirstIndex(ptrdiff_t level) const { return GetBigEndian<int32_t>(bytes + 16 + 8 * level); }
+  int32_t FirstIndex(ptrdiff_t level) const {
+    return GetBigEndian<int32_t>(bytes + 16 + 8 * level);
+  }
   uint32_t size() const { return 12 + 8 * dimensions(); }
 
   /// The items at `level`, in the whole array.
@@ -163,7 +170,8 @@ Column DecodeArrays(const Column& arrays, const FieldType& type, int level, int6
     if (level == 0) {
       offsets[row + 1] = header.Count(0);
     } else {
-      for (uint32_t left = header.Count(level - 1); left > 0; --left) offsets[++item] = header.Length(level);
+      for (uint32_t left = header.Count(level - 1); left > 0; --left)
+        offsets[++item] = header.Length(level);
     }
   });
   for (size_t i = 0; i < count; ++i) offsets[i + 1] += offsets[i];

@@ -58,7 +58,7 @@ class PostgresDatabase : public Database {
     if (found.rows() == 0 && !request_.dry_run) {
       // Two runs that would both create the table take turns, and the second finds it.
       found = connection_->Query(AdvisoryLock(name) + "; " + FindQuery());
-}
+    }
     if (found.rows() == 0) return std::nullopt;
     const std::string sql_name = found.Text(0, 0);
     const bool can_lock_fully = found.Flag(0, 2);
@@ -98,7 +98,9 @@ class PostgresDatabase : public Database {
   }
 
   LongText LongTextType() const override { return {"text", kMiB}; }
-  bool HasTable(const TableName& name) override { return connection_->Query(TableQuery(name)).rows() > 0; }
+  bool HasTable(const TableName& name) override {
+    return connection_->Query(TableQuery(name)).rows() > 0;
+  }
   void LockName(const TableName& name) override {
     if (!request_.dry_run) connection_->Run(AdvisoryLock(name));
   }

@@ -32,8 +32,8 @@ SELECT string_agg(oid::regclass::text, ', ' ORDER BY oid) FROM pg_class
 WHERE oid IN ({}) AND relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'SELECT')
   AND relnamespace <> 'pg_catalog'::regnamespace AND has_schema_privilege(relnamespace, 'USAGE'))";
 
-/// The table's name; whether it is a plain one; whether others inherit from it; its size; and in how
-/// many pages it can be read apart, which takes the TID range scans of version 14.
+/// The table's name; whether it is a plain one; whether others inherit from it; its size; and in
+/// how many pages it can be read apart, which takes the TID range scans of version 14.
 constexpr std::string_view kTableQuery = R"(
 SELECT format('%s.%I', relnamespace::regnamespace, relname), relkind = 'r', relhassubclass, pg_relation_size(oid),
        CASE WHEN relkind IN ('r', 'm') AND current_setting('server_version_num')::int >= 140000
@@ -45,14 +45,17 @@ WHERE conrelid = {0} AND contype = 'p' ORDER BY array_position(conkey, attnum))"
 
 /// The table of exactly this name, else as SQL would fold it.
 std::string OidOf(const TableName& name) {
-  const std::string sql = (name.schema.empty() ? "" : SqlName(name.schema) + ".") + SqlName(name.name);
-  return fmt::format("coalesce(to_regclass({}), to_regclass({}))", Literal(sql), Literal(LowerAscii(sql)));
+  const std::string sql =
+      (name.schema.empty() ? "" : SqlName(name.schema) + ".") + SqlName(name.name);
+  return fmt::format("coalesce(to_regclass({}), to_regclass({}))", Literal(sql),
+                     Literal(LowerAscii(sql)));
 }
 
 /// Cuts what one COPY sends into blocks.
 class Receiver {
  public:
-  Receiver(std::shared_ptr<const std::vector<SourceColumn>> columns, size_t batch_bytes, const BlockSink& send)
+  Receiver(std::shared_ptr<const std::vector<SourceColumn>> columns, size_t batch_bytes,
+           const BlockSink& send)
       : columns_(std::move(columns)), batch_bytes_(batch_bytes), send_(send) {}
 
   void Run(Connection& connection, const std::string& select) {
@@ -72,7 +75,8 @@ class Receiver {
   void Flush() {
     const size_t rows = std::exchange(rows_, 0);
     if (rows == 0) return;
-    send_({rows, tuples_.size(), [rows, columns = columns_, tuples = std::exchange(tuples_, {})] mutable {
+    send_({rows, tuples_.size(),
+           [rows, columns = columns_, tuples = std::exchange(tuples_, {})] mutable {
              return DecodeRows(std::move(tuples), rows, *columns);
            }});
   }
@@ -106,13 +110,14 @@ class PostgresSnapshot : public Snapshot {
   }
 
   std::vector<ListedTable> ListTables(const std::string& schema) override {
-    const Result rows =
-        leader_.Query(fmt::format(kTablesQuery, schema.empty() ? "current_schema()" : Literal(schema)));
+    const Result rows = leader_.Query(
+        fmt::format(kTablesQuery, schema.empty() ? "current_schema()" : Literal(schema)));
     std::vector<ListedTable> tables;
     for (int row = 0; row < rows.rows(); ++row) {
       const TableName name = {rows.Text(row, 0), rows.Text(row, 1)};
       if (tables.empty() || tables.back().name != name) tables.push_back({name});
-      if (!rows.IsNull(row, 3)) tables.back().parents.push_back({rows.Text(row, 2), rows.Text(row, 3)});
+      if (!rows.IsNull(row, 3))
+        tables.back().parents.push_back({rows.Text(row, 2), rows.Text(row, 3)});
     }
     return tables;
   }
@@ -128,16 +133,23 @@ class PostgresSnapshot : public Snapshot {
       oids = {"SELECT relation FROM pg_locks WHERE pid = pg_backend_pid()"};
     }
     const std::string lockable =
-        leader_.Run(fmt::format("{}; {} {}; ROLLBACK", begin_, probe, fmt::format(kLockableQuery, Join(oids, ", "))))
-            .rbegin()[1].Text(0, 0);
+        leader_
+            .Run(fmt::format("{}; {} {}; ROLLBACK", begin_, probe,
+                             fmt::format(kLockableQuery, Join(oids, ", "))))
+            .rbegin()[1]
+            .Text(0, 0);
     const Result began =
-        leader_.Run(fmt::format("{}; {} SELECT pg_export_snapshot(), current_database(); SAVEPOINT wharf", begin_,
-                                lockable.empty() ? "" : fmt::format("LOCK TABLE {} IN ACCESS SHARE MODE;", lockable)))
+        leader_
+            .Run(fmt::format(
+                "{}; {} SELECT pg_export_snapshot(), current_database(); SAVEPOINT wharf", begin_,
+                lockable.empty() ? ""
+                                 : fmt::format("LOCK TABLE {} IN ACCESS SHARE MODE;", lockable)))
             .rbegin()[1];
     snapshot_id_ = began.Text(0, 0);
     const auto host = address_.settings.find("host");
     const bool has_standbys = host != address_.settings.end() && host->second.contains(',');
-    identity_ = fmt::format("postgresql://{}/{}", has_standbys ? host->second : leader_.Endpoint(), began.Text(0, 1));
+    identity_ = fmt::format("postgresql://{}/{}", has_standbys ? host->second : leader_.Endpoint(),
+                            began.Text(0, 1));
   }
 
   std::optional<Selection> SelectTable(const TableName& name, bool alone) override {
@@ -171,30 +183,35 @@ class PostgresSnapshot : public Snapshot {
   std::string Compare(const SourceColumn& column, std::string_view comparison, const Mark& mark,
                       Axis axis) const override {
     // Money compares only as the number that it is read as.
-    const std::string value = column.expression.empty() ? SqlName(column.field.name) : column.expression;
+    const std::string value =
+        column.expression.empty() ? SqlName(column.field.name) : column.expression;
     return fmt::format("{} {} {}", value, comparison, MarkLiteral(mark, axis));
   }
 
   std::unique_ptr<Scan> OpenScan(const Reading& reading) override {
-    const uint64_t step = std::max<uint64_t>(kBatchesInPiece * reading.batch_bytes / kUsualPageBytes, 1);
-    const uint64_t pieces = IsReadInPieces(reading) ? (reading.selection.pages + step - 1) / step : 1;
+    const uint64_t step =
+        std::max<uint64_t>(kBatchesInPiece * reading.batch_bytes / kUsualPageBytes, 1);
+    const uint64_t pieces =
+        IsReadInPieces(reading) ? (reading.selection.pages + step - 1) / step : 1;
     const auto followers = std::make_shared<std::deque<std::unique_ptr<Connection>>>(
         pieces == 1 ? std::deque<std::unique_ptr<Connection>>()
                     : Follow(reading.selection.from, std::min(reading.threads, kMostLanes) - 1));
     const auto columns = std::make_shared<std::vector<SourceColumn>>();
     for (const size_t index : reading.columns) columns->push_back(reading.selection.columns[index]);
 
-    const std::string select = Statement(reading, reading.condition.empty() ? "true" : reading.condition);
-    return ScanInLanes(
-        reading.name, followers->size() + 1, pieces,
-        [=, this, batch_bytes = reading.batch_bytes](size_t lane, size_t piece, const BlockSink& send) {
-          std::string sql = select;
-          if (piece > 0) sql += fmt::format(" AND ctid >= '({},0)'", piece * step);
-          if (piece + 1 < pieces) sql += fmt::format(" AND ctid < '({},0)'", (piece + 1) * step);
-          Receiver receiver(columns, batch_bytes, send);
-          lane == 0 ? AsLeader([&] { receiver.Run(leader_, sql); })
-                    : receiver.Run(*(*followers)[lane - 1], sql);
-        });
+    const std::string select =
+        Statement(reading, reading.condition.empty() ? "true" : reading.condition);
+    return ScanInLanes(reading.name, followers->size() + 1, pieces,
+                       [=, this, batch_bytes = reading.batch_bytes](size_t lane, size_t piece,
+                                                                    const BlockSink& send) {
+                         std::string sql = select;
+                         if (piece > 0) sql += fmt::format(" AND ctid >= '({},0)'", piece * step);
+                         if (piece + 1 < pieces)
+                           sql += fmt::format(" AND ctid < '({},0)'", (piece + 1) * step);
+                         Receiver receiver(columns, batch_bytes, send);
+                         lane == 0 ? AsLeader([&] { receiver.Run(leader_, sql); })
+                                   : receiver.Run(*(*followers)[lane - 1], sql);
+                       });
   }
 
  private:
@@ -216,7 +233,9 @@ class PostgresSnapshot : public Snapshot {
     // The answer must hold for every scan, even if new statistics come in between.
     const auto [known, is_new] = reads_all_pages_.try_emplace(sql);
     if (is_new) {
-      AsLeader([&] { known->second = leader_.Query("EXPLAIN " + sql).Text(0, 0).starts_with("Seq Scan"); });
+      AsLeader([&] {
+        known->second = leader_.Query("EXPLAIN " + sql).Text(0, 0).starts_with("Seq Scan");
+      });
     }
     return known->second;
   }
@@ -228,8 +247,9 @@ class PostgresSnapshot : public Snapshot {
     std::erase_if(followers, [&](const std::unique_ptr<Connection>& follower) {
       try {
         // It must not queue behind a session that waits for the leader's lock.
-        follower->Run(fmt::format("{}; SET TRANSACTION SNAPSHOT {}; LOCK TABLE {} IN ACCESS SHARE MODE NOWAIT",
-                                  begin_, Literal(snapshot_id_), table));
+        follower->Run(fmt::format(
+            "{}; SET TRANSACTION SNAPSHOT {}; LOCK TABLE {} IN ACCESS SHARE MODE NOWAIT", begin_,
+            Literal(snapshot_id_), table));
         return false;
       } catch (const Error&) {
         ThrowIfStopRequested();

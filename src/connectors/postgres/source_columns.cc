@@ -10,8 +10,8 @@ namespace wharf::postgres {
 namespace {
 
 /// For each column of a result: the name of its type; whether that is a plain one; the type of its
-/// elements, else 0; whether it or they are an enum; and as the table declares it, whether it is NOT
-/// NULL and its dimensions.
+/// elements, else 0; whether it or they are an enum; and as the table declares it, whether it is
+/// NOT NULL and its dimensions.
 constexpr std::string_view kTypesQuery = R"(
 SELECT format_type(t.oid, modifier), t.typtype <> 'p', coalesce(e.oid, 0), coalesce(e.typtype, t.typtype) = 'e',
        attnotnull, greatest(attndims, 1)
@@ -38,7 +38,8 @@ void ChooseWire(int64_t oid, int modifier, bool is_enum, bool is_array, SourceCo
   column.field.type = described.type;
 }
 
-TargetColumn NativeColumn(const std::string& native_type, int64_t oid, int64_t element_oid, int modifier) {
+TargetColumn NativeColumn(const std::string& native_type, int64_t oid, int64_t element_oid,
+                          int modifier) {
   TargetColumn native = {.native_type = native_type};
   DescribeType(oid, modifier, false, native);
   if (element_oid != 0) {
@@ -51,7 +52,8 @@ TargetColumn NativeColumn(const std::string& native_type, int64_t oid, int64_t e
 
 }  // namespace
 
-void DescribeColumns(Connection& connection, std::span<const ColumnSetting> types, Selection& selection) {
+void DescribeColumns(Connection& connection, std::span<const ColumnSetting> types,
+                     Selection& selection) {
   // A result has the types at the bottom of its domains.
   const Result shape = connection.Query(fmt::format("SELECT * FROM {} LIMIT 0", selection.from));
   const PGresult* const result = shape.get();
@@ -70,11 +72,13 @@ void DescribeColumns(Connection& connection, std::span<const ColumnSetting> type
     Field& field = column.field;
     const int64_t oid = PQftype(result, i);
     const int64_t element = facts.Integer(i, 2);
-    const bool is_list = element != 0 && std::ranges::none_of(types, [&](const ColumnSetting& type) {
-      return FoldCase(type.column) == FoldCase(field.name) &&
-             ParseFieldType(type.value) == FieldType::Of(Kind::kString);
-    });
-    ChooseWire(is_list ? element : oid, PQfmod(result, i), facts.Flag(i, 3) && (is_list || element == 0), is_list, column);
+    const bool is_list =
+        element != 0 && std::ranges::none_of(types, [&](const ColumnSetting& type) {
+          return FoldCase(type.column) == FoldCase(field.name) &&
+                 ParseFieldType(type.value) == FieldType::Of(Kind::kString);
+        });
+    ChooseWire(is_list ? element : oid, PQfmod(result, i),
+               facts.Flag(i, 3) && (is_list || element == 0), is_list, column);
     for (int64_t level = is_list ? facts.Integer(i, 5) : 0; level > 0; --level)
       field.type = {.kind = Kind::kList, .children = {{"element", field.type}}};
     // An outer join can give NULL from any column.

@@ -65,8 +65,10 @@ SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL synchronize_seqscan
 SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL jit = off; SET LOCAL client_min_messages = error;
 SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3;
 SET LOCAL bytea_output = hex; SET LOCAL TIME ZONE {})",
-      request.lock_timeout.count(),
-      is_offset ? fmt::format("{}", static_cast<double>(TimeZone(zone).ToLocal(0)) / 3600) : Enclose(zone, '\''));
+                     request.lock_timeout.count(),
+                     is_offset
+                         ? fmt::format("{}", static_cast<double>(TimeZone(zone).ToLocal(0)) / 3600)
+                         : Enclose(zone, '\''));
 }
 
 std::string MarkLiteral(const Mark& mark, Axis axis) {
@@ -76,17 +78,22 @@ std::string MarkLiteral(const Mark& mark, Axis axis) {
 
 std::string AdvisoryLock(const TableName& name) {
   return fmt::format("SELECT pg_advisory_xact_lock(hashtext({}), hashtext({}))",
-                     name.schema.empty() ? "current_schema()" : Literal(name.schema), Literal(name.name));
+                     name.schema.empty() ? "current_schema()" : Literal(name.schema),
+                     Literal(name.name));
 }
 
 std::string TableQuery(const TableName& name) {
-  return fmt::format("SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE relname = {} AND nspname = {}",
-                     Literal(name.name), name.schema.empty() ? "ANY (current_schemas(false))" : Literal(name.schema));
+  return fmt::format(
+      "SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE relname = {} AND "
+      "nspname = {}",
+      Literal(name.name),
+      name.schema.empty() ? "ANY (current_schemas(false))" : Literal(name.schema));
 }
 
 std::string InLastPages(const std::string& table) {
   return fmt::format(
-      "ctid >= (SELECT format('(%s,0)', greatest(pg_relation_size({}) / current_setting('block_size')::int - 256, 0))::tid)",
+      "ctid >= (SELECT format('(%s,0)', greatest(pg_relation_size({}) / "
+      "current_setting('block_size')::int - 256, 0))::tid)",
       Literal(table));
 }
 

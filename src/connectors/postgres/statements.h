@@ -4,8 +4,8 @@
 
 #include "connectors/postgres/catalog.h"
 #include "connectors/sql/database.h"
-#include "types/mark.h"
 #include "engine/request.h"
+#include "types/mark.h"
 
 namespace wharf::postgres {
 

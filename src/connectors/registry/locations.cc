@@ -10,16 +10,16 @@
 #include "connectors/files/file_source.h"
 #include "connectors/files/location.h"
 #include "connectors/mysql/mysql_database.h"
-#include "connectors/odbc/odbc_database.h"
-#include "connectors/postgres/postgres_database.h"
-#include "connectors/sql/sql_sink.h"
-#include "connectors/sqlite/sqlite_database.h"
-#include "formats/registry/formats.h"
 #include "connectors/mysql/mysql_snapshot.h"
+#include "connectors/odbc/odbc_database.h"
 #include "connectors/odbc/odbc_snapshot.h"
+#include "connectors/postgres/postgres_database.h"
 #include "connectors/postgres/postgres_snapshot.h"
-#include "connectors/sqlite/sqlite_snapshot.h"
+#include "connectors/sql/sql_sink.h"
 #include "connectors/sql/sql_source.h"
+#include "connectors/sqlite/sqlite_database.h"
+#include "connectors/sqlite/sqlite_snapshot.h"
+#include "formats/registry/formats.h"
 
 namespace wharf {
 namespace {
@@ -62,11 +62,14 @@ struct Address {
     if (scheme == "postgresql" || scheme == "postgres") return System::kPostgres;
     if (scheme == "mysql" || scheme == "mariadb") return System::kMysql;
     if (scheme == "odbc") return System::kOdbc;
-    if (scheme.empty() && !text.ends_with('/') && FormatOfExtension(text) == "SQLite") return System::kSqlite;
+    if (scheme.empty() && !text.ends_with('/') && FormatOfExtension(text) == "SQLite")
+      return System::kSqlite;
     if (scheme.empty() || IsStoreScheme(scheme)) return System::kFiles;
     throw Error(Code::kUsage, "{}:// is not supported", MaskSecrets(scheme))
-        .Hint("a location is a file, a folder, a SQLite database, a postgresql://, mysql://, oracle://, "
-              "s3://, gs://, abfs:// or hdfs:// URL, odbc:SETTINGS or -");
+        .Hint(
+            "a location is a file, a folder, a SQLite database, a postgresql://, mysql://, "
+            "oracle://, "
+            "s3://, gs://, abfs:// or hdfs:// URL, odbc:SETTINGS or -");
   }
 };
 
@@ -74,11 +77,13 @@ struct Address {
 SnapshotFactory SnapshotsOf(const Address& location, const ExportRequest& request) {
   const System system = location.system();
   if (system == System::kFiles) {
-    if (request.source_table.empty() && request.query.empty() && request.tables.empty()) return nullptr;
+    if (request.source_table.empty() && request.query.empty() && request.tables.empty())
+      return nullptr;
     throw Error(Code::kUsage, "--source-table, --query and --tables need a database as the source")
         .Hint("to choose rows and columns of files, use --where and --columns");
   }
-  if (!request.partition.empty()) throw Error(Code::kUsage, "--partition does not apply to a database").Hint("use --where");
+  if (!request.partition.empty())
+    throw Error(Code::kUsage, "--partition does not apply to a database").Hint("use --where");
   return [system, text = location.text, &request] {
     if (system == System::kPostgres) return SnapshotPostgres(text, request);
     if (system == System::kMysql) return SnapshotMysql(text, request);
@@ -88,13 +93,16 @@ SnapshotFactory SnapshotsOf(const Address& location, const ExportRequest& reques
 
 std::unique_ptr<Source> OpenSource(const ExportRequest& request) {
   const Address location(request.source);
-  if (const SnapshotFactory connect = SnapshotsOf(location, request)) return OpenSqlSource(connect, request);
+  if (const SnapshotFactory connect = SnapshotsOf(location, request))
+    return OpenSqlSource(connect, request);
   return OpenFileSource(Locate(location.text), request);
 }
 
 TableSet OpenTables(const ExportRequest& request) {
   const Address target(request.target);
-  if (target.system() == System::kFiles && (target.text == "-" || (!target.text.ends_with('/') && !FormatOfExtension(target.text).empty())))
+  if (target.system() == System::kFiles &&
+      (target.text == "-" ||
+       (!target.text.ends_with('/') && !FormatOfExtension(target.text).empty())))
     throw Error(Code::kUsage, "--tables needs a database or a folder as the target");
   return OpenSqlTables(SnapshotsOf(Address(request.source), request), request);
 }
@@ -109,11 +117,14 @@ void AimAtTable(const std::string& table, ExportRequest& request) {
   // The name must not lead out of the folder, hide it, or be taken for a placeholder.
   std::string folder;
   for (const char c : table) {
-    const bool is_plain = static_cast<unsigned char>(c) >= 0x80 || IsLetter(c) || IsDigit(c) || (!folder.empty() && std::string_view("_-. ").contains(c));
+    const bool is_plain = static_cast<unsigned char>(c) >= 0x80 || IsLetter(c) || IsDigit(c) ||
+                          (!folder.empty() && std::string_view("_-. ").contains(c));
     folder += is_plain ? std::string(1, c) : fmt::format("%{:02X}", c);
   }
-  const size_t query = SchemeOf(request.target).empty() ? request.target.size() : FindQuery(request.target);
-  request.target = AsFolder(request.target.substr(0, query)) + folder + "/" + request.target.substr(query);
+  const size_t query =
+      SchemeOf(request.target).empty() ? request.target.size() : FindQuery(request.target);
+  request.target =
+      AsFolder(request.target.substr(0, query)) + folder + "/" + request.target.substr(query);
 }
 
 std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
@@ -129,9 +140,9 @@ std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
   }
   if (system == System::kMysql) return MakeSqlSink(ConnectMysql(location.text, request), request);
   if (system == System::kOdbc) return MakeSqlSink(ConnectOdbc(request), request);
-  return MakeSqlSink(
-      system == System::kPostgres ? ConnectPostgres(location.text, request) : OpenSqlite(location.text, request),
-      request);
+  return MakeSqlSink(system == System::kPostgres ? ConnectPostgres(location.text, request)
+                                                 : OpenSqlite(location.text, request),
+                     request);
 }
 
 }  // namespace

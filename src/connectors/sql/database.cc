@@ -46,7 +46,8 @@ std::string Database::Constant(const Column& value) const {
 std::string Database::Condition(const Limit& limit) const {
   const std::string name = SqlName(limit.column.name);
   if (limit.value.IsNull(0)) return name + " IS NULL";
-  if (limit.test == Limit::Test::kEquals || limit.column.type.IsDate() || limit.value.type.IsNumber())
+  if (limit.test == Limit::Test::kEquals || limit.column.type.IsDate() ||
+      limit.value.type.IsNumber())
     return fmt::format("{} {} {}", name, limit.Operator(), Constant(limit.value));
   // Only dates in ISO spelling sort as text. A day must not sort before its own midnight.
   std::string bound = RenderValue(limit.value, 0).value_or("");

@@ -113,11 +113,13 @@ class Database {
   virtual bool DefinitionsCommit() const { return false; }
   /// Waits for other loads that have locked the name, unless `OpenTable` has done so, or cannot.
   virtual void LockName(const TableName& /*name*/) {}
-  /// Runs queries before the load has begun, so that they see all that is committed and keep no lock.
+  /// Runs queries before the load has begun, so that they see all that is committed and keep no
+  /// lock.
   virtual void Look(const std::function<void()>& queries) { queries(); }
   /// What ends a query that needs no more rows. May be empty.
   virtual std::string FirstRows(uint64_t count) const { return fmt::format(" LIMIT {}", count); }
-  /// A condition that is quick to scan for, and is likely to hold for the newest rows. May be empty.
+  /// A condition that is quick to scan for, and is likely to hold for the newest rows. May be
+  /// empty.
   virtual std::string NewestRows(const std::string& /*table*/) const { return ""; }
 
   // Running.

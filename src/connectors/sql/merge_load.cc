@@ -98,17 +98,17 @@ class MergeLoad : public Load {
     std::map<Action, uint64_t> planned =
         merge_.matches ? Classify() : std::map<Action, uint64_t>{{Action::kInsert, rows_}};
     CountPlanned(planned);
- if (spec_.expected_unchanged) RequireUnchanged(spec_.expected_unchanged());
- if (spec_.samples_changes && merge_.matches) SampleChanges();
- if (known_) {
+    if (spec_.expected_unchanged) RequireUnchanged(spec_.expected_unchanged());
+    if (spec_.samples_changes && merge_.matches) SampleChanges();
+    if (known_) {
       receipt_.unchanged += known_->unchanged();
       receipt_.skipped += known_->superseded();
-receipt_.superseded += known_->superseded();
+      receipt_.superseded += known_->superseded();
     }
     Guard();
     CountRemoved();
     if (!request_.dry_run) Write(planned);
- receipt_.inserted = planned[Action::kInsert];
+    receipt_.inserted = planned[Action::kInsert];
     receipt_.notes.append_range(recipe_.notes);
     return std::move(receipt_);
   }
@@ -141,7 +141,7 @@ receipt_.superseded += known_->superseded();
       if (request_.delete_missing && !spec_.expected_unchanged) Run(sql_.KeepKeysOfMarked());
     } else {
       receipt_.skipped += count;
- receipt_.superseded += count;
+      receipt_.superseded += count;
     }
     Run(sql_.DropMarked());
     Run("DELETE FROM " + sql_.changes().name);
@@ -175,7 +175,7 @@ receipt_.superseded += known_->superseded();
     try {
       feed_keys(keys);
       keys.Finish(nullptr);
- removes_ &= !spec_.expected_unchanged || keys.stored() > 0;
+      removes_ &= !spec_.expected_unchanged || keys.stored() > 0;
     } catch (const RowRefused& refused) {
       throw Error(Code::kInvalidData,
                   "--delete-missing cannot tell which row to keep for a key that is invalid: {}",
@@ -210,7 +210,8 @@ receipt_.superseded += known_->superseded();
 
   void RequireUnchanged(const std::vector<RowId>& rows) {
     for (const auto& some : rows | std::views::chunk(kIdsAtOnce)) {
-      if (Count(fmt::format("SELECT COUNT(*) FROM {} AND {} IN ({})", sql_.Written(), SqlName(kRowIdColumn), fmt::join(some, ", "))) > 0)
+      if (Count(fmt::format("SELECT COUNT(*) FROM {} AND {} IN ({})", sql_.Written(),
+                            SqlName(kRowIdColumn), fmt::join(some, ", "))) > 0)
         throw RecordStale("the table differs from what the last run sent");
     }
   }
@@ -251,7 +252,8 @@ receipt_.superseded += known_->superseded();
   }
 
   void Remove(const std::string& statement) {
-    if (!removes_) return; try {
+    if (!removes_) return;
+    try {
       removed_ += Run(statement);
       receipt_.removed = std::max(receipt_.removed, removed_);
     } catch (const RowRefused& refused) {
@@ -304,7 +306,7 @@ receipt_.superseded += known_->superseded();
     }
     receipt_.refused.merge(refused);
     if (is_settled) return;
- receipt_.flagged_out = applier.Applied(Action::kDelete);
+    receipt_.flagged_out = applier.Applied(Action::kDelete);
     // What a trigger kept out.
     for (const Action action : {Action::kInsert, Action::kUpdate}) {
       receipt_.skipped += planned[action] - std::min(planned[action], applier.Applied(action));
@@ -317,7 +319,6 @@ receipt_.superseded += known_->superseded();
 
   /// Takes the rows out of the table that they were applied from.
   void ForgetRefused(const std::map<RowId, Refusal>& refused) {
-    
     for (const auto& some : std::views::keys(refused) | std::views::chunk(kIdsAtOnce)) {
       Run(fmt::format("DELETE FROM {} WHERE {} IN ({})", sql_.origin(), SqlName(kRowIdColumn),
                       fmt::join(some, ", ")));
@@ -343,7 +344,7 @@ receipt_.superseded += known_->superseded();
   uint64_t rows_ = 0;  ///< In the scratch table.
 
   bool removes_ = merge_.removal != Removal::kNone;
- uint64_t removed_ = 0;
+  uint64_t removed_ = 0;
   Receipt receipt_;
 };
 

@@ -188,7 +188,8 @@ std::string MergeSql::Pending() const {
 }
 
 std::string MergeSql::Written() const {
-  return fmt::format("{} WHERE {} <= {}", changes_.name, SqlName(kActionColumn), std::to_underlying(Action::kUpdate));
+  return fmt::format("{} WHERE {} <= {}", changes_.name, SqlName(kActionColumn),
+                     std::to_underlying(Action::kUpdate));
 }
 
 std::string MergeSql::Apply(Action action, const std::string& range) const {
@@ -225,7 +226,8 @@ std::string MergeSql::HasKeyIn(const std::string& scratch, const std::string& co
 std::string MergeSql::Going() const {
   if (merge_.removal != Merge::Removal::kUnmatched) return scope_;
   if (spec_.expected_unchanged) {
-    return fmt::format("{0} AND ({1}) IN (SELECT {1} FROM {2}) AND NOT {3}", scope_, SqlNames(merge_.key), keys_.name, HasKeyIn(rows_.name, ""));
+    return fmt::format("{0} AND ({1}) IN (SELECT {1} FROM {2}) AND NOT {3}", scope_,
+                       SqlNames(merge_.key), keys_.name, HasKeyIn(rows_.name, ""));
   }
   return scope_ + " AND NOT " + HasKeyIn(rows_.name, "") +
          (keeps_keys_ ? " AND NOT " + HasKeyIn(keys_.name, "") : "");

@@ -3,8 +3,8 @@
 #include "base/cancel.h"
 #include "base/strings.h"
 #include "base/units.h"
-#include "types/convert.h"
 #include "connectors/sql/text_rows.h"
+#include "types/convert.h"
 
 namespace wharf {
 

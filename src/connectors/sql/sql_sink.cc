@@ -6,8 +6,8 @@
 #include "connectors/sql/load_strategy.h"
 #include "connectors/sql/merge_load.h"
 #include "connectors/sql/row_feed.h"
-#include "engine/options.h"
 #include "connectors/sql/state_table.h"
+#include "engine/options.h"
 
 namespace wharf {
 namespace {
@@ -59,14 +59,14 @@ class DirectLoad : public Load {
 class SqlSink : public Sink, PositionStore {
  public:
   SqlSink(std::unique_ptr<Database> database, const ExportRequest& request)
-      : database_(std::move(database)), request_(request),
- name_(request.table.empty() ? TableName() : TableName::Parse(request.table)),
- state_(*database_, request.state_table.empty() ? TableName{name_.schema, "_wharf_state"} : TableName::Parse(request.state_table)) {}
+      : database_(std::move(database)),
+        request_(request),
+        name_(request.table.empty() ? TableName() : TableName::Parse(request.table)),
+        state_(*database_, request.state_table.empty() ? TableName{name_.schema, "_wharf_state"}
+                                                       : TableName::Parse(request.state_table)) {}
 
   std::string Name() const override {
-    return fmt::format("table {} in {}",
-                       Quoted(name_.Text()),
-                       database_->Name());
+    return fmt::format("table {} in {}", Quoted(name_.Text()), database_->Name());
   }
   std::string LocalPath() const override { return database_->LocalPath(); }
 
@@ -122,7 +122,7 @@ class SqlSink : public Sink, PositionStore {
   }
 
   std::unique_ptr<Load> Begin() override {
-has_begun_ = true;
+    has_begun_ = true;
     if (recipe_.merge) return BeginMerge(*database_, recipe_, spec_, request_);
     return std::make_unique<DirectLoad>(*database_, recipe_, spec_, request_);
   }
@@ -143,7 +143,9 @@ has_begun_ = true;
     const TimeZone zone(request_.time_zone);
     if (has_begun_) {
       if (request_.dry_run) return census.rows;
-      const Table loaded = {.sql_name = recipe_.destination, .columns = spec_.columns, .is_indirect = table_ && table_->is_indirect};
+      const Table loaded = {.sql_name = recipe_.destination,
+                            .columns = spec_.columns,
+                            .is_indirect = table_ && table_->is_indirect};
       return CountRows(*database_, loaded, census, zone);
     }
     uint64_t rows = 0;
@@ -177,9 +179,9 @@ has_begun_ = true;
   std::unique_ptr<Database> database_;
   const ExportRequest& request_;
   TableName name_;
- StateTable state_;
- bool has_begun_ = false;
- std::optional<Table> table_;
+  StateTable state_;
+  bool has_begun_ = false;
+  std::optional<Table> table_;
   LoadSpec spec_;
   Recipe recipe_;
 };

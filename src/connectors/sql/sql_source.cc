@@ -164,7 +164,8 @@ class SharedView {
     view_.snapshot->Begin(names_, "");
   }
 
-  std::unique_ptr<Source> Open(size_t index, const ExportRequest& request, bool anew) { if (anew || view_.snapshot->IsLost()) {
+  std::unique_ptr<Source> Open(size_t index, const ExportRequest& request, bool anew) {
+    if (anew || view_.snapshot->IsLost()) {
       View later = {.snapshot = connect_(),
                     .notes = {"the run had to take a new snapshot, so tables that were exported "
                               "before that show an earlier moment"}};
@@ -178,7 +179,6 @@ class SharedView {
   SnapshotFactory connect_;
   std::vector<TableName> names_;
   View view_;
-  
 };
 
 }  // namespace
@@ -187,9 +187,11 @@ std::unique_ptr<Source> OpenSqlSource(const SnapshotFactory& connect,
                                       const ExportRequest& request) {
   const View view = {connect()};
   if (!request.query.empty()) {
-    const std::string query = request.query.substr(0, request.query.find_last_not_of("; \t\r\n") + 1);
+    const std::string query =
+        request.query.substr(0, request.query.find_last_not_of("; \t\r\n") + 1);
     view.snapshot->Begin({}, query);
-    return std::make_unique<SqlSource>(view, view.snapshot->SelectQuery(query), TableName(), request);
+    return std::make_unique<SqlSource>(view, view.snapshot->SelectQuery(query), TableName(),
+                                       request);
   }
   if (request.source_table.empty()) {
     std::vector<std::string> names;
@@ -219,8 +221,9 @@ TableSet OpenSqlTables(const SnapshotFactory& connect, const ExportRequest& requ
       if (found != chosen.end()) entry.parents.push_back(found - chosen.begin());
     }
   }
-  set.open = std::bind_front(&SharedView::Open,
-                             std::make_shared<SharedView>(connect, std::move(snapshot), std::move(names)));
+  set.open =
+      std::bind_front(&SharedView::Open,
+                      std::make_shared<SharedView>(connect, std::move(snapshot), std::move(names)));
   return set;
 }
 

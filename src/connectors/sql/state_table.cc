@@ -15,16 +15,18 @@ void StateTable::Create() {
   const auto column = [](std::string name, std::string type) {
     return TargetColumn{.name = std::move(name), .native_type = std::move(type), .nullable = false};
   };
-  const LoadSpec spec = {.columns = {column("name", "VARCHAR(250)"), column("part", "INTEGER"), column("fence", "VARCHAR(16)"),
-                                     column("body", database_.LongTextType().type)},
-                         .key = {"name", "part"}};
+  const LoadSpec spec = {
+      .columns = {column("name", "VARCHAR(250)"), column("part", "INTEGER"),
+                  column("fence", "VARCHAR(16)"), column("body", database_.LongTextType().type)},
+      .key = {"name", "part"}};
   try {
     database_.Execute(database_.Definition(database_.SqlNameOf(name_), spec));
   } catch (const Error& error) {
     if (error.code() != Code::kDatabase) throw;
     // Another run may have been quicker.
     if (!database_.DefinitionsCommit() || !database_.HasTable(name_))
-      throw Error(error).Hint("positions need a table of their own; --state-table names another place for it");
+      throw Error(error).Hint(
+          "positions need a table of their own; --state-table names another place for it");
   }
 }
 
@@ -36,13 +38,14 @@ bool StateTable::CreateEarly() {
 
 std::map<std::string, StateTable::Stored> StateTable::Read(const std::string& condition) {
   std::map<std::string, Stored> found;
-  database_.Read(fmt::format(R"(SELECT "name", "fence", "body" FROM {} WHERE {} ORDER BY "name", "part")",
-                             database_.SqlNameOf(name_), condition),
-                 [&](auto row) {
-                   Stored& stored = found[std::string(row[0].value_or(""))];
-                   if (stored.parts++ == 0) stored.fence = row[1].value_or("");
-                   stored.text += row[2].value_or("");
-                 });
+  database_.Read(
+      fmt::format(R"(SELECT "name", "fence", "body" FROM {} WHERE {} ORDER BY "name", "part")",
+                  database_.SqlNameOf(name_), condition),
+      [&](auto row) {
+        Stored& stored = found[std::string(row[0].value_or(""))];
+        if (stored.parts++ == 0) stored.fence = row[1].value_or("");
+        stored.text += row[2].value_or("");
+      });
   return found;
 }
 
@@ -58,11 +61,13 @@ std::optional<std::string> StateTable::Claim(const std::string& position) {
 
 void StateTable::Insert(size_t part, const std::string& fence, std::string_view text) {
   try {
-    database_.Execute(fmt::format(R"(INSERT INTO {} ("name", "part", "fence", "body") VALUES ({}, {}, '{}', {}))",
-                                  database_.SqlNameOf(name_), Literal(position_), part, fence, Literal(text)));
+    database_.Execute(
+        fmt::format(R"(INSERT INTO {} ("name", "part", "fence", "body") VALUES ({}, {}, '{}', {}))",
+                    database_.SqlNameOf(name_), Literal(position_), part, fence, Literal(text)));
   } catch (const RowRefused& refused) {
     // Only a server that could not lock the name lets another first run get this far.
-    throw Error(Code::kUnavailable, "the position cannot be saved, as when another run has just done so: {}",
+    throw Error(Code::kUnavailable,
+                "the position cannot be saved, as when another run has just done so: {}",
                 refused.refusal().reason);
   }
 }
@@ -79,8 +84,9 @@ void StateTable::Save(const std::string& text) {
   const std::string_view first = std::string_view(text).substr(0, length);
   if (claimed_.parts == 0) {
     Insert(0, fence, first);
-  } else if (database_.Execute(fmt::format(R"(UPDATE {} SET "fence" = '{}', "body" = {} WHERE {}0 AND "fence" = {})", table, fence,
-                                           Literal(first), own, Literal(claimed_.fence))) == 0) {
+  } else if (database_.Execute(fmt::format(
+                 R"(UPDATE {} SET "fence" = '{}', "body" = {} WHERE {}0 AND "fence" = {})", table,
+                 fence, Literal(first), own, Literal(claimed_.fence))) == 0) {
     throw PositionMoved();
   }
   // One by one, since a range would lock the gaps between the positions of other exports.
@@ -99,15 +105,20 @@ std::map<std::string, std::string> StateTable::List() {
 
 void StateTable::Forget(std::span<const std::string> positions) {
   for (const std::string& position : positions)
-    database_.Execute(fmt::format(R"(DELETE FROM {} WHERE "name" = {})", database_.SqlNameOf(name_), Literal(position)));
+    database_.Execute(fmt::format(R"(DELETE FROM {} WHERE "name" = {})", database_.SqlNameOf(name_),
+                                  Literal(position)));
   database_.Commit();
 }
 
-uint64_t CountRows(Database& database, const Table& table, const Census& census, const TimeZone& zone) {
+uint64_t CountRows(Database& database, const Table& table, const Census& census,
+                   const TimeZone& zone) {
   const auto count = [&](const std::string& condition) {
     const std::string limit = census.rows == UINT64_MAX ? "" : database.FirstRows(census.rows);
-    const uint64_t rows = database.ReadIntegers(fmt::format("SELECT COUNT(*) FROM (SELECT 1 AS one FROM {} WHERE {}{}) r",
-                                                            table.sql_name, condition, limit)).at(0);
+    const uint64_t rows =
+        database
+            .ReadIntegers(fmt::format("SELECT COUNT(*) FROM (SELECT 1 AS one FROM {} WHERE {}{}) r",
+                                      table.sql_name, condition, limit))
+            .at(0);
     return std::min(rows, census.rows);
   };
   if (census.column.empty()) return count("1 = 1");
@@ -116,7 +127,8 @@ uint64_t CountRows(Database& database, const Table& table, const Census& census,
   if (column == table.columns.end()) return 0;
   // A column without a type of its own, or one of text, holds the value as it came.
   Findings misfit;
-  if (column->type.IsDate() && least.type.IsDate()) least = Convert(least, column->type, {.round = true, .time_zone = zone}, misfit);
+  if (column->type.IsDate() && least.type.IsDate())
+    least = Convert(least, column->type, {.round = true, .time_zone = zone}, misfit);
   if (!misfit.invalid.empty()) return 0;
   const std::string condition = database.Condition({*column, Limit::Test::kAtLeast, least});
   const std::string newest = table.is_indirect ? "" : database.NewestRows(table.sql_name);

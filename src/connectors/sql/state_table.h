@@ -7,8 +7,8 @@
 
 namespace wharf {
 
-/// The table in which a database keeps positions, each as a text in numbered parts. Its methods have
-/// the contracts of `PositionStore`.
+/// The table in which a database keeps positions, each as a text in numbered parts. Its methods
+/// have the contracts of `PositionStore`.
 ///
 /// The first part has a fence, which every save replaces on condition that it is the one claimed.
 class StateTable {
@@ -43,6 +43,7 @@ class StateTable {
 };
 
 /// `PositionStore::Count`, for a table with these columns. A time is converted in `zone`.
-uint64_t CountRows(Database& database, const Table& table, const Census& census, const TimeZone& zone);
+uint64_t CountRows(Database& database, const Table& table, const Census& census,
+                   const TimeZone& zone);
 
 }  // namespace wharf

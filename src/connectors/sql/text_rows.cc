@@ -27,7 +27,8 @@ Column WithOffsets(const Column& text, const Column& instants) {
 Column Typed(const Column& text, const FieldType& type) {
   if (text.type.kind == Kind::kBinary) return text;
   Findings findings;
-  Column values = Convert(text, type.IsClock() ? FieldType::Clock(type.kind, 9) : type, {}, findings);
+  Column values =
+      Convert(text, type.IsClock() ? FieldType::Clock(type.kind, 9) : type, {}, findings);
   if (findings.invalid.empty()) return values;
   return type.kind == Kind::kInstant ? WithOffsets(text, values) : text;
 }
@@ -65,23 +66,23 @@ std::unique_ptr<Scan> ScanTextRows(const Reading& reading, BytesAs bytes_as,
     types.push_back(reading.selection.columns[index].field.type);
     in_transit.push_back(TypeInTransit(types.back(), bytes_as));
   }
-  return ScanInLanes(
-      reading.name, 1, 1,
-      [types, in_transit, batch_bytes = reading.batch_bytes, query = std::move(query)](
-          size_t, size_t, const BlockSink& send) {
-        TextRows rows(in_transit);
-        const auto flush = [&] {
-          send({rows.rows(), rows.bytes(), [types, columns = rows.Finish()] mutable {
-                  for (size_t i = 0; i < types.size(); ++i) columns[i] = Typed(columns[i], types[i]);
-                  return std::move(columns);
-                }});
-        };
-        query([&](auto row) {
-          rows.Add(row);
-          if (rows.bytes() >= batch_bytes) flush();
-        });
-        if (rows.rows() > 0) flush();
-      });
+  return ScanInLanes(reading.name, 1, 1,
+                     [types, in_transit, batch_bytes = reading.batch_bytes,
+                      query = std::move(query)](size_t, size_t, const BlockSink& send) {
+                       TextRows rows(in_transit);
+                       const auto flush = [&] {
+                         send({rows.rows(), rows.bytes(), [types, columns = rows.Finish()] mutable {
+                                 for (size_t i = 0; i < types.size(); ++i)
+                                   columns[i] = Typed(columns[i], types[i]);
+                                 return std::move(columns);
+                               }});
+                       };
+                       query([&](auto row) {
+                         rows.Add(row);
+                         if (rows.bytes() >= batch_bytes) flush();
+                       });
+                       if (rows.rows() > 0) flush();
+                     });
 }
 
 }  // namespace wharf

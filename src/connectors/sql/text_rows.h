@@ -29,7 +29,8 @@ class TextRows {
 enum class BytesAs : uint8_t { kThemselves, kHexadecimal };
 
 /// A scan of the rows that `query` gives to its reader, on a thread of its own. An instant without
-/// an offset is in UTC. A value that is not of its column's type stays text, for the engine to judge.
+/// an offset is in UTC. A value that is not of its column's type stays text, for the engine to
+/// judge.
 std::unique_ptr<Scan> ScanTextRows(const Reading& reading, BytesAs bytes_as,
                                    std::function<void(const RowReader&)> query);
 

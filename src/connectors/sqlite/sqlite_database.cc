@@ -137,7 +137,10 @@ class SqliteDatabase : public Database {
 
   LongText LongTextType() const override { return {"TEXT", kMiB}; }
   bool HasTable(const TableName& name) override {
-    return !handle_->Query(fmt::format("SELECT 1 FROM pragma_table_list({})", Enclose(PlainName(name), '\''))).empty();
+    return !handle_
+                ->Query(fmt::format("SELECT 1 FROM pragma_table_list({})",
+                                    Enclose(PlainName(name), '\'')))
+                .empty();
   }
 
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& /*recipe*/,

@@ -50,7 +50,8 @@ WHERE t.schema = 'main' AND t.type = 'table' AND t.name NOT GLOB 'sqlite_*' ORDE
   }
 
   std::optional<Selection> SelectTable(const TableName& name, bool /*alone*/) override {
-    const std::optional<Relation> relation = DescribeRelation(handle_, name.schema == "main" ? name.name : name.Text());
+    const std::optional<Relation> relation =
+        DescribeRelation(handle_, name.schema == "main" ? name.name : name.Text());
     if (!relation) return std::nullopt;
     const Table& table = relation->table;
     Selection selection = {.from = table.sql_name, .primary_key = table.primary_key};
@@ -72,12 +73,14 @@ WHERE t.schema = 'main' AND t.type = 'table' AND t.name NOT GLOB 'sqlite_*' ORDE
   }
 
   /// A column can hold anything. What is no number or date is read, to be reported.
-  std::string Compare(const SourceColumn& column, std::string_view comparison, const Mark& mark, Axis axis) const override {
+  std::string Compare(const SourceColumn& column, std::string_view comparison, const Mark& mark,
+                      Axis axis) const override {
     const std::string name = SqlName(column.field.name);
     // Texts sort above all numbers, and a float may lie just beside the decimal that it stands for.
-    if (axis == Axis::kNumber) return fmt::format("{} {} {}", name, comparison, mark.whole + (comparison == "<" ? 1 : -1));
-    return fmt::format("typeof({0}) <> 'text' OR coalesce(unixepoch({0}) {1} {2}, 1)", name, comparison,
-                       mark.whole + (comparison == "<" ? 2 : -1));
+    if (axis == Axis::kNumber)
+      return fmt::format("{} {} {}", name, comparison, mark.whole + (comparison == "<" ? 1 : -1));
+    return fmt::format("typeof({0}) <> 'text' OR coalesce(unixepoch({0}) {1} {2}, 1)", name,
+                       comparison, mark.whole + (comparison == "<" ? 2 : -1));
   }
 
   std::unique_ptr<Scan> OpenScan(const Reading& reading) override {
@@ -87,21 +90,22 @@ WHERE t.schema = 'main' AND t.type = 'table' AND t.name NOT GLOB 'sqlite_*' ORDE
       takes_bytes.push_back(kind == Kind::kBinary || kind == Kind::kString);
     }
     return ScanTextRows(reading, BytesAs::kThemselves,
-                        [this, takes_bytes, sql = Statement(reading, reading.condition)](const RowReader& read) {
-                          ReadRows(handle_, sql, read, takes_bytes);
-                        });
+                        [this, takes_bytes, sql = Statement(reading, reading.condition)](
+                            const RowReader& read) { ReadRows(handle_, sql, read, takes_bytes); });
   }
 
  private:
   void Add(TargetColumn column, Selection& selection) const {
-    SourceColumn& added = selection.columns.emplace_back(Field{column.name, column.type, column.nullable});
+    SourceColumn& added =
+        selection.columns.emplace_back(Field{column.name, column.type, column.nullable});
     FieldType& type = added.field.type;
     if (type.kind == Kind::kNull) {
       type = TypeOfValues(SqlName(column.name), selection.from);
       return;
     }
     // Nanoseconds are rare, and would limit the years that a Parquet column can hold.
-    if (type.IsClock()) type = {.kind = type.kind, .scale = 6, .free_scale = type.kind == Kind::kTimestamp};
+    if (type.IsClock())
+      type = {.kind = type.kind, .scale = 6, .free_scale = type.kind == Kind::kTimestamp};
     if (column.scratch_type.ends_with(SqlName("NOCASE"))) column.native_type = column.scratch_type;
     column.has_default = column.generated = false;
     added.native = std::move(column);
@@ -110,7 +114,9 @@ WHERE t.schema = 'main' AND t.type = 'table' AND t.name NOT GLOB 'sqlite_*' ORDE
   /// For a column that declares none.
   FieldType TypeOfValues(const std::string& name, const std::string& from) const {
     const Rows found = handle_.Query(fmt::format("SELECT DISTINCT typeof({}) FROM {}", name, from));
-    const auto holds = [&](const char* storage) { return std::ranges::contains(found, Rows::value_type{storage}); };
+    const auto holds = [&](const char* storage) {
+      return std::ranges::contains(found, Rows::value_type{storage});
+    };
     if (holds("blob")) return FieldType::Of(Kind::kBinary);
     if (holds("text")) return FieldType::Of(Kind::kString);
     if (holds("real")) return FieldType::Float();

@@ -16,8 +16,8 @@
 #include "formats/column_builder.h"
 #include "formats/parquet/int96.h"
 #include "formats/parquet/parquet_format.h"
-#include "types/names.h"
 #include "formats/parquet/row_group_bounds.h"
+#include "types/names.h"
 
 namespace wharf {
 namespace {

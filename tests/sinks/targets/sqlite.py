@@ -8,8 +8,8 @@ from tests.sinks.target import FileTarget, TableTarget, decoded
 class SqliteTable(TableTarget):
     holds_nan = False
 
-    def __init__(self, request):
-        self.path = request.getfixturevalue("tmp_path") / "target" / "t.db"
+    def __init__(self, request, folder="target"):
+        self.path = request.getfixturevalue("tmp_path") / folder / "t.db"
         self.path.parent.mkdir()
 
     @property
