@@ -15,8 +15,7 @@ namespace {
 
 constexpr size_t kMostLanes = 4;
 constexpr size_t kBatchesInPiece = 4;
-constexpr uint64_t kLanesFromPages = 1024;
-constexpr uint64_t kUsualPageBytes = 8 * kKiB;
+constexpr uint64_t kLanesFromBytes = 8 * kMiB;
 
 /// A row for each foreign key of each table, and one for a table without any.
 constexpr std::string_view kTablesQuery = R"(
@@ -35,7 +34,7 @@ WHERE oid IN ({}) AND relkind IN ('r', 'p', 'v') AND has_table_privilege(oid, 'S
 /// The table's name; whether it is a plain one; whether others inherit from it; its size; and in
 /// how many pages it can be read apart, which takes the TID range scans of version 14.
 constexpr std::string_view kTableQuery = R"(
-SELECT format('%s.%I', relnamespace::regnamespace, relname), relkind = 'r', relhassubclass, pg_relation_size(oid),
+SELECT format('%s.%I', relnamespace::regnamespace, relname), relkind = 'r', relhassubclass, pg_table_size(oid),
        CASE WHEN relkind IN ('r', 'm') AND current_setting('server_version_num')::int >= 140000
          AND has_table_privilege(oid, 'SELECT') AND relam = 2
        THEN pg_relation_size(oid) / current_setting('block_size')::int ELSE 0 END
@@ -161,7 +160,7 @@ class PostgresSnapshot : public Snapshot {
       const bool has_heirs = table.Flag(0, 1) && table.Flag(0, 2) && !alone;
       selection = {.from = (alone && table.Flag(0, 1) ? "ONLY " : "") + table.Text(0, 0)};
       if (!has_heirs) {
-        if (table.Flag(0, 1)) selection->bytes = table.Integer(0, 3);
+        if (table.Integer(0, 3) > 0) selection->bytes = table.Integer(0, 3);
         selection->pages = table.Integer(0, 4);
         for (int row = 0; row < results[1].rows(); ++row)
           selection->primary_key.push_back(results[1].Text(row, 0));
@@ -189,8 +188,9 @@ class PostgresSnapshot : public Snapshot {
   }
 
   std::unique_ptr<Scan> OpenScan(const Reading& reading) override {
-    const uint64_t step =
-        std::max<uint64_t>(kBatchesInPiece * reading.batch_bytes / kUsualPageBytes, 1);
+    // A page stands for its long values too, which are stored apart.
+    const uint64_t step = 1 + kBatchesInPiece * reading.batch_bytes * reading.selection.pages /
+                                  (reading.selection.bytes.value_or(0) + 1);
     const uint64_t pieces =
         IsReadInPieces(reading) ? (reading.selection.pages + step - 1) / step : 1;
     const auto followers = std::make_shared<std::deque<std::unique_ptr<Connection>>>(
@@ -227,7 +227,8 @@ class PostgresSnapshot : public Snapshot {
 
   /// Not where the server has an index for the condition.
   bool IsReadInPieces(const Reading& reading) {
-    if (reading.selection.pages < kLanesFromPages) return false;
+    if (reading.selection.pages == 0 || reading.selection.bytes.value_or(0) < kLanesFromBytes)
+      return false;
     if (reading.condition.empty()) return true;
     const std::string sql = Statement(reading, reading.condition);
     // The answer must hold for every scan, even if new statistics come in between.
