@@ -9,7 +9,6 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.dataset
-import pyarrow.feather
 import pyarrow.json
 import pyarrow.orc
 import pyarrow.parquet
@@ -88,18 +87,23 @@ def _write_csv(table: Any, path: Path) -> None:
         pyarrow.csv.write_csv(table, stream)
 
 
+def _write_ipc(table: Any, path: Path) -> None:
+    with pa.ipc.new_file(path, table.schema) as writer:
+        writer.write_table(table)
+
+
 _CSV_KINDS = ("csv", "csv.gz", "csv.zst", "csv.bz2")
 _PYARROW_READS: dict[str, Callable[[Path], Any]] = {
     **dict.fromkeys(_CSV_KINDS, _read_csv),
     "parquet": pyarrow.parquet.read_table,
-    "arrow": pyarrow.feather.read_table,
+    "arrow": lambda path: pa.ipc.open_file(path).read_all(),
     "orc": pyarrow.orc.read_table,
     "jsonl": pyarrow.json.read_json,
 }
 _PYARROW_WRITES: dict[str, Callable[[Any, Path], None]] = {
     **dict.fromkeys(_CSV_KINDS, _write_csv),
     "parquet": pyarrow.parquet.write_table,
-    "arrow": pyarrow.feather.write_feather,
+    "arrow": _write_ipc,
     "orc": pyarrow.orc.write_table,
 }
 

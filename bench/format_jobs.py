@@ -9,7 +9,7 @@ from pathlib import Path
 
 import duckdb
 
-from bench.data import Shape, generate
+from bench.data import Shape, generate, with_floats
 from bench.file_peers import Convert, peers_for, read_with_peer
 from bench.measure import Contender, Job, Timing, run_process
 
@@ -38,6 +38,8 @@ class FormatJobs:
         mixed = shapes["mixed"]
         for kind in (*WRITTEN, "xml", "kv"):
             shape = replace(mixed, rows=mixed.rows // DIVISORS.get(kind, 1))
+            # Polars drops the sign byte of some decimals that it writes to Avro.
+            shape = with_floats(shape) if kind == "avro" else shape
             yield f"formats read {kind}", partial(self.convert, shape, kind, "parquet", 1)
             if kind in WRITTEN:
                 yield f"formats write {kind}", partial(self.convert, shape, "parquet", kind, 1)
@@ -73,9 +75,8 @@ class FormatJobs:
             pair = "<{0}>{{}}</{0}>" if kind == "xml" else '{0}="{{}}" '
             line = "".join(pair.format(column.name) for column in shape.columns)
             line = f"<row>{line}</row>" if kind == "xml" else line.rstrip()
-            texts = duckdb.sql(
-                f"SELECT format('{line}', *COLUMNS(*)::text) FROM '{rows}'"
-            ).fetchall()
+            values = ", ".join(f"{column.name}::text" for column in shape.columns)
+            texts = duckdb.sql(f"SELECT format('{line}', {values}) FROM '{rows}'").fetchall()
             text = "".join(f"{text}\n" for (text,) in texts)
             unfinished.write_text(f"<rows>\n{text}</rows>\n" if kind == "xml" else text)
         else:

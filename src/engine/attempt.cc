@@ -80,7 +80,7 @@ class Runner {
       : request_(request),
         source_(source),
         sink_(std::move(sink)),
-        resources_(Resources::For(request)),
+        resources_(Resources::For(request, source.schema().size())),
         lessons_(lessons),
         progress_(progress),
         report_(report) {}

@@ -183,7 +183,7 @@ class Pipeline {
 
 }  // namespace
 
-Resources Resources::For(const ExportRequest& request) {
+Resources Resources::For(const ExportRequest& request, size_t columns) {
   // A batch in the works takes several times its size. Past a megabyte it leaves the cache, and a
   // longer queue only delays the moment at which a slow target holds the readers back.
   constexpr size_t kBatchesPerThread = 16;
@@ -191,7 +191,9 @@ Resources Resources::For(const ExportRequest& request) {
   const size_t threads =
       std::clamp<size_t>(request.memory / (kBatchesPerThread * kSmallestBatch), 1,
                          request.threads != 0 ? request.threads : UsableCores());
-  const size_t batch_bytes = std::min(kMiB, request.memory / (kBatchesPerThread * threads));
+  // But each column has costs of its own, which a few rows do not repay.
+  const size_t wanted_bytes = std::max(kMiB, columns * 16 * kKiB);
+  const size_t batch_bytes = std::min(wanted_bytes, request.memory / (kBatchesPerThread * threads));
   return {.threads = threads,
           .batch_bytes = batch_bytes,
           .queue_bytes = std::min(request.memory / 4, 8 * threads * batch_bytes),

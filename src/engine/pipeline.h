@@ -16,7 +16,7 @@ struct Resources {
   /// For the sink's own buffers.
   size_t sink_bytes;
 
-  static Resources For(const ExportRequest& request);
+  static Resources For(const ExportRequest& request, size_t columns = 1);
 };
 
 /// The result of the parallel work on one batch.

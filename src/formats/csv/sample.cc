@@ -137,7 +137,9 @@ Schema Sample::Columns(const FieldType& type, bool no_header, const std::string&
     for (size_t i = 0; i < schema.size(); ++i) schema[i].name = header.cells[i];
     for (const auto& [i, quoted] : header.escaped) {
       std::string& name = schema[i].name;
-      name.resize(Unescape(name, quoted, dialect, name.data()) - name.data());
+      Buffer padded;
+      padded.Append(name);
+      name.assign(padded.data(), Unescape(padded.view(), quoted, dialect, padded.data()));
     }
     for (Field& field : schema) field.name = std::string(Trim(field.name));
   }

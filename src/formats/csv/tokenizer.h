@@ -217,11 +217,15 @@ inline bool IsEscapedNull(std::string_view content, bool is_quoted) {
 }
 
 /// Copies the content of a field with its escapes resolved as MySQL does, and if it `is_quoted`
-/// with each doubled quote as one. Returns the copy's end. `out` may be the content itself.
+/// with each doubled quote as one. Returns the copy's end. The content is padded, and `out` may be
+/// it.
 inline char* Unescape(std::string_view content, bool is_quoted, const Dialect& dialect, char* out) {
   const char quote = dialect.quote.value_or('\0');
   const std::optional<char> escape = dialect.escape;
   for (size_t i = 0; i < content.size(); ++i) {
+    const size_t plain = FindAny(&content[i], content.size() - i, quote, escape.value_or(quote));
+    out = static_cast<char*>(std::memmove(out, &content[i], plain)) + plain;
+    if ((i += plain) == content.size()) break;
     char c = content[i];
     if (c == escape && i + 1 < content.size()) {
       c = content[++i];
