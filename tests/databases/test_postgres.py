@@ -46,8 +46,8 @@ def test_each_type_is_exact_and_is_kept_in_a_new_table(wharf, origin):
     origin.create(definition, ", ".join(f"'{value}'" for _, value, _ in VALUES), "NULL")
     assert pulled(wharf, origin) == [",".join(text for *_, text in VALUES), "," * (len(VALUES) - 1)]
     pull(wharf, origin, origin.url, "--table", "t")
-    types = "SELECT atttypid, atttypmod FROM pg_attribute WHERE attrelid = '{}'::regclass ORDER BY attnum"
-    assert origin.query(types.format("t")) == origin.query(types.format("s"))
+    types = "SELECT attnum, atttypid, atttypmod FROM pg_attribute WHERE attrelid = '{}'::regclass"
+    assert set(origin.query(types.format("t"))) == set(origin.query(types.format("s")))
     assert origin.query("SELECT t::text FROM t") == origin.query("SELECT s::text FROM s")
 
 

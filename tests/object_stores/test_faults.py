@@ -18,7 +18,7 @@ SECOND_PART = b"partNumber=2"
 
 
 class Outage(Cut):
-    """Ends the connection of each request with the marker, for longer than a client keeps trying."""
+    """Ends the connection of each request with the marker, for longer than a client retries."""
 
     tries_left = 9
 

@@ -113,7 +113,11 @@ int64_t RowsPerBatch(parquet::RowGroupReader& group, std::span<const int> leaves
       bytes += static_cast<double>(std::max<int64_t>(hidden, 0));
     } else if (std::ranges::any_of(chunk->encodings(), parquet::IsDictionaryIndexEncoding)) {
       constexpr double kWorstCaseAllowance = 16;
-      bytes += values * static_cast<double>(LongestEntry(group, leaf)) / kWorstCaseAllowance;
+      // A small chunk is not worth a look, since even at its worst it fits.
+      const bool is_small = values * static_cast<double>(chunk->total_uncompressed_size()) <
+                            static_cast<double>(batch_bytes);
+      if (!is_small)
+        bytes += values * static_cast<double>(LongestEntry(group, leaf)) / kWorstCaseAllowance;
     }
   }
   const double rows =
