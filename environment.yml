@@ -15,6 +15,7 @@ dependencies:
   - libsqlite>=3.45
   - mariadb-connector-c=3.4
   - unixodbc=2.3
+  - libcurl
   - libiconv
   - libduckdb=1.5
   - libadbc-driver-manager

@@ -56,5 +56,5 @@ set_target_properties(wharf PROPERTIES BUILD_RPATH "$ORIGIN/../lib;${CMAKE_LIBRA
 add_dependencies(wharf wharf-arrow)
 
 add_executable(wharf_fuzz EXCLUDE_FROM_ALL fuzz/main.cc)
-target_link_libraries(wharf_fuzz PRIVATE wharf_formats_registry)
+target_link_libraries(wharf_fuzz PRIVATE wharf_formats_registry wharf_formats_orc)
 target_link_options(wharf_fuzz PRIVATE -fsanitize=fuzzer)

@@ -29,7 +29,7 @@ def main(name: str, folder: Path) -> None:
         return
     for extension in WRAPPED if name == "any" else (name,):
         # The checksum of a compressed block would stop most changes to it.
-        options = ["--compression", "none"] if name == "avro" else []
+        options = ["--compression", "none"] if name in ("avro", "orc") else []
         for stem, rows in (("flat", ORDERS.read_text()), ("nested", NESTED)):
             target = folder / f"{stem}.{extension}"
             command = [os.environ["WHARF"], "export", "-", str(target), "--mode", "overwrite"]

@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,27 @@ BUILD_ENV = ROOT / ".env" / "build"
 PASSES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "wharf" / "tidy"
 SETTINGS = [ROOT / name for name in (".clang-tidy", "environment.yml", "env/lint.yml")]
 PROJECT_INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
+
+
+#: Parsing these anew would take most of the time of each file.
+PRECOMPILED = (
+    "algorithm array chrono cmath condition_variable deque filesystem functional future list map "
+    "memory mutex optional random ranges set span string thread unordered_map unordered_set vector "
+    "fmt/format.h"
+)
+#: What must be the same for every file, for it to use those.
+FLAGS = [f"-isystem{BUILD_ENV}/include", "-O2", "-fPIC"]
+
+
+def precompile(build_dir: str, command: str) -> Path:
+    header = Path(build_dir, "tidy.h")
+    header.write_text("".join(f"#include <{name}>\n" for name in PRECOMPILED.split()))
+    compiled = header.with_suffix(".pch")
+    flags = [word for word in shlex.split(command) if word.startswith(("-D", "-std", "-f", "-m"))]
+    toolchain = ["-ccc-install-dir", BUILD_ENV / "bin", "-fpch-instantiate-templates"]
+    arguments = [*toolchain, *flags, *FLAGS, "-xc++-header", header, "-o", compiled]
+    subprocess.run(["clang++-22", *arguments], check=True)
+    return compiled
 
 
 def with_includes(source: Path, found: set[Path]) -> set[Path]:
@@ -35,12 +57,9 @@ def fingerprint(source: Path, command: str) -> str:
     return digest.hexdigest()
 
 
-def check(build_dir: str, source: Path, command: str) -> bool:
-    remembered = PASSES / fingerprint(source, command)
-    if remembered.exists():
-        return True
-    include = f"--extra-arg=-isystem{BUILD_ENV}/include"
-    arguments = ["clang-tidy", "--quiet", "-p", build_dir, include, str(source)]
+def check(build_dir: str, compiled: Path, source: Path, remembered: Path) -> bool:
+    extra = [f"--extra-arg={flag}" for flag in [*FLAGS, "-include-pch", compiled]]
+    arguments = ["clang-tidy", "--quiet", "-p", build_dir, *extra, str(source)]
     result = subprocess.run(arguments, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -52,9 +71,14 @@ def check(build_dir: str, source: Path, command: str) -> bool:
 def main(build_dir: str) -> int:
     PASSES.mkdir(parents=True, exist_ok=True)
     entries = json.loads(Path(build_dir, "compile_commands.json").read_text())
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = list(pool.map(lambda e: check(build_dir, Path(e["file"]), e["command"]), entries))
-    print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")
+    marks = {Path(e["file"]): PASSES / fingerprint(Path(e["file"]), e["command"]) for e in entries}
+    due = [source for source, remembered in marks.items() if not remembered.exists()]
+    passed = []
+    if due:
+        compiled = precompile(build_dir, min((entry["command"] for entry in entries), key=len))
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            passed = list(pool.map(lambda file: check(build_dir, compiled, file, marks[file]), due))
+    print(f"clang-tidy: {len(marks) - passed.count(False)} of {len(marks)} files are clean")
     return 0 if all(passed) else 1
 
 

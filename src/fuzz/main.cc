@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "formats/orc/orc_reader.h"
 #include "formats/registry/formats.h"
 #include "types/convert.h"
 #include "types/inference.h"
@@ -56,9 +57,17 @@ void Exercise(const Batch& batch, const Schema& schema) {
   }
 }
 
+std::vector<OpenedFile> Open(const InputFile& file, const ReadOptions& options) {
+  if (options.format != "orc") return OpenDataFiles(file, options);
+  // The registry would load it from the module, which has no instrumentation.
+  std::vector<OpenedFile> opened(1);
+  opened.front().reader = orc::OpenReader(file, options);
+  return opened;
+}
+
 void Read(std::string_view bytes) {
   const InputFile file = {"input", [&] { return std::make_shared<MemoryInput>(bytes); }};
-  for (const OpenedFile& opened : OpenDataFiles(file, OptionsFor(bytes.size()))) {
+  for (const OpenedFile& opened : Open(file, OptionsFor(bytes.size()))) {
     const Schema& schema = opened.reader->schema();
     constexpr size_t kSmallBatchBytes = 256;
     const auto scan = opened.reader->OpenScan({std::vector(schema.size(), true), kSmallBatchBytes});

@@ -119,3 +119,12 @@ def test_a_secret_in_the_url_is_never_shown(wharf, bucket, secret, status):
     assert (result.returncode, len(bucket.objects())) == (status, 1 - status)
     assert f"{bucket.url}/lake/" in result.stdout
     assert "s3cret" not in result.stdout + result.stderr
+
+
+def test_a_position_is_kept_beside_the_data(wharf, bucket):
+    for text in ("id\n1\n", "id\n1\n2\n", "id\n2\n1\n3\n"):
+        wharf.write("in.csv", text)
+        assert (
+            wharf.export("in.csv", f"{bucket.url}/lake/", "--track", "id")["rows"]["written"] == 1
+        )
+    assert wharf.run("export", f"{bucket.url}/lake/", "-").stdout == "id\n1\n2\n3\n"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "connectors/mysql/catalog.h"
+#include "connectors/mysql/snapshots.h"
 #include "connectors/mysql/source_columns.h"
 #include "connectors/sql/text_rows.h"
 
@@ -16,6 +17,7 @@ class MysqlSnapshot : public Snapshot {
       : address_(std::move(address)), connection_(address_, request.lock_timeout) {
     // The user's SQL means what it does in any other client. A slow target holds the rows back.
     connection_.Run("SET sql_mode = DEFAULT, net_write_timeout = 86400");
+    MarkAsOwnSource(connection_);
     schema_ = connection_.Value("SELECT DATABASE()");
   }
 

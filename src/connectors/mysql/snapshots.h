@@ -8,4 +8,7 @@ namespace wharf::mysql {
 /// that was just filled looks empty. False if one remains, or if the user may not see them.
 bool CommitAndAwaitSnapshots(Connection& connection);
 
+/// Keeps that from waiting for a session in which this very process reads its source.
+void MarkAsOwnSource(Connection& connection);
+
 }  // namespace wharf::mysql

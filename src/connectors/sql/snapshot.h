@@ -42,6 +42,8 @@ struct ListedTable {
   TableName name;
   /// Those that its foreign keys point at.
   std::vector<TableName> parents;
+  /// It was asked for without a schema.
+  bool is_plain = false;
 };
 
 /// One statement over a selection.

@@ -148,7 +148,7 @@ std::vector<ListedTable> ChooseTables(Snapshot& snapshot, const ExportRequest& r
       const auto excludes = [&](const std::string& other) { return Matches(other, table.name); };
       if (!std::ranges::any_of(request.exclude, excludes) &&
           !std::ranges::contains(chosen, table.name, &ListedTable::name))
-        chosen.push_back(table);
+        chosen.emplace_back(table).is_plain = TableName::Parse(glob).schema.empty();
     }
   }
   if (chosen.empty()) throw Error(Code::kNotFound, "--exclude leaves no table");
@@ -214,7 +214,7 @@ TableSet OpenSqlTables(const SnapshotFactory& connect, const ExportRequest& requ
       throw Error(Code::kAmbiguous, "several schemas have a table {}", Quoted(table.name.name))
           .Hint("export one schema at a time");
     }
-    names.push_back(table.name);
+    names.push_back({table.is_plain ? "" : table.name.schema, table.name.name});
     TableSet::Table& entry = set.tables.emplace_back(table.name.name);
     for (const TableName& parent : table.parents) {
       const auto found = std::ranges::find(chosen, parent, &ListedTable::name);
