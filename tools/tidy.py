@@ -36,8 +36,8 @@ def precompile(build_dir: str, command: str) -> Path:
     header.write_text("".join(f"#include <{name}>\n" for name in PRECOMPILED.split()))
     compiled = header.with_suffix(".pch")
     flags = [word for word in shlex.split(command) if word.startswith(("-D", "-std", "-f", "-m"))]
-    toolchain = ["-ccc-install-dir", BUILD_ENV / "bin", "-fpch-instantiate-templates"]
-    arguments = [*toolchain, *flags, *FLAGS, "-xc++-header", header, "-o", compiled]
+    toolchain = ["-ccc-install-dir", f"{BUILD_ENV}/bin", "-fpch-instantiate-templates"]
+    arguments = [*toolchain, *flags, *FLAGS, "-xc++-header", str(header), "-o", str(compiled)]
     subprocess.run(["clang++-22", *arguments], check=True)
     return compiled
 

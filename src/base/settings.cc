@@ -17,7 +17,7 @@ std::string Variable(const char* name) {
 }  // namespace
 
 std::filesystem::path HomeFolder() {
-  if (const std::string home = Variable("WHARF_HOME"); !home.empty()) return home;
+  if (std::string home = Variable("WHARF_HOME"); !home.empty()) return home;
   const std::string data = Variable("XDG_DATA_HOME");
   return (data.empty() ? Variable("HOME") + "/.local/share" : data) + "/wharf";
 }
