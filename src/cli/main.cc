@@ -75,12 +75,14 @@ int Main(const std::vector<std::string>& arguments) {
 
 /// Batches come and go all the time. Left alone, the allocator would hand each one's pages back to
 /// the kernel and fault them in again.
-void KeepFreedMemory() {
+void SetUpAllocator() {
   // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started.
-
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, 128 * kMiB);
   mallopt(M_TOP_PAD, 4 * kMiB);
+  // Arrow's own allocator can crash in a new thread when its library was loaded late, as it is
+  // here.
+  setenv("ARROW_DEFAULT_MEMORY_POOL", "system", 1);
   // NOLINTEND(concurrency-mt-unsafe)
 }
 
@@ -88,7 +90,7 @@ void KeepFreedMemory() {
 }  // namespace wharf::cli
 
 int main(int argc, char** argv) {
-  wharf::cli::KeepFreedMemory();
+  wharf::cli::SetUpAllocator();
   wharf::StopOnSignals();
   // All is flushed, and a thread may still be connecting: the libraries' destructors must not run.
   _exit(wharf::cli::Main({argv + 1, argv + argc}));

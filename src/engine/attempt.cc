@@ -210,7 +210,10 @@ class Runner {
     if (incremental_ != nullptr)
       position = incremental_->Save({receipt, rows.written, rows.rejected}, notes);
     ThrowIfStopRequested();
-    if (!request_.dry_run) load->Commit();
+    if (!request_.dry_run) {
+      VoidPositions(*sink_, request_);
+      load->Commit();
+    }
     if (!request_.dry_run && increment_ != nullptr) increment_->Committed();
 
     Count(transfer);

@@ -43,6 +43,9 @@ void RemoveChangeRecords(const std::string& identity, const std::string& kept) {
 uint64_t SignatureOf(const Plan& plan, const ExportRequest& request) {
   std::string text = fmt::format("record 1 {} {} {} {}", std::to_underlying(request.mode),
                                  request.delete_missing, request.replace_where, request.order_by);
+  // A record knows only the keys of its own scope.
+  text += fmt::format("\n{}\n{}\n{}", request.since, request.until, request.time_column);
+  for (const auto& [key, value] : request.partition) text += fmt::format("\n{}={}", key, value);
   for (const ColumnPlan& column : plan.columns) {
     text += fmt::format("\n{} {} {} {}", column.target.name, column.target.type.Name(),
                         column.target.type.scale, column.is_key);
@@ -114,7 +117,7 @@ class ChangeFinder : public Increment {
   }
 
   bool Confirm() override {
-    std::unordered_set<uint64_t>& repeated = setting_.lessons.repeated_keys;
+    const std::unordered_set<uint64_t>& repeated = setting_.lessons.repeated_keys;
     const size_t known = repeated.size();
     for (size_t range = 0; range < kKeyRanges; ++range) {
       ThrowIfStopRequested();
@@ -128,14 +131,14 @@ class ChangeFinder : public Increment {
   }
 
   void StageRemovals(Load& keys) override {
-    const bool found =
-        vanished_.empty() || last_->FindKeys(vanished_, [&](std::vector<Column> columns) {
-          Findings findings;
-          for (size_t i = 0; i < columns.size(); ++i)
-            columns[i] = Convert(columns[i], key_plan_[i].target.type, {}, findings);
-          if (!findings.invalid.empty()) throw RecordStale("its keys do not fit the table");
-          keys.Stage(keys.Encode(columns), nullptr);
-        });
+    if (vanished_.empty()) return;
+    const bool found = last_->FindKeys(vanished_, [&](std::vector<Column> columns) {
+      Findings findings;
+      for (size_t i = 0; i < columns.size(); ++i)
+        columns[i] = Convert(columns[i], key_plan_[i].target.type, {}, findings);
+      if (!findings.invalid.empty()) throw RecordStale("its keys do not fit the table");
+      keys.Stage(keys.Encode(columns), nullptr);
+    });
     if (!found) throw RecordStale("the record of the last run is damaged");
   }
 

@@ -15,6 +15,9 @@ struct IncrementLessons {
   std::unordered_set<RowId> further_copies;
   /// Tracking values whose one row was edited.
   std::set<Mark> edited;
+  /// The lowest value of a late row. Later rows of its key must go with it, or it would replace
+  /// them.
+  std::optional<Mark> resend_from;
   /// Keys that several rows have, which are then all sent.
   std::unordered_set<uint64_t> repeated_keys;
   /// Why every row must be compared; empty if the record will do.

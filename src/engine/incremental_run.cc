@@ -23,7 +23,8 @@ std::string DefaultName(const Source& source, const ExportRequest& request,
                                     request.since,
                                     request.until,
                                     request.time_column};
-  for (const auto& [key, value] : request.partition) parts.push_back(key + "=" + value);
+  for (const auto& [key, value] : request.partition)
+    parts.push_back(fmt::format("{}={}", key, value));
   for (std::string& part : parts) part = PercentEncode(part);
   constexpr size_t kLongestStem = 60;
   std::string stem = table.empty() ? source.BaseName() : table;
@@ -57,6 +58,22 @@ PositionStore& PositionsOf(Sink& sink) {
   if (PositionStore* const store = sink.Positions()) return *store;
   throw Error(Code::kUsage, "{} cannot keep a position with its rows", sink.Name())
       .Hint("an incremental export goes to a table, or to a folder, which ends in a slash");
+}
+
+void VoidPositions(Sink& sink, const ExportRequest& request) {
+  const bool is_scoped =
+      !request.replace_where.empty() || !request.partition.empty() || request.HasTimeRange();
+  const bool replaces =
+      request.mode == Mode::kRecreate || (request.mode == Mode::kOverwrite && !is_scoped);
+  PositionStore* const store = sink.Positions();
+  if (!replaces || store == nullptr) return;
+  store->Void([&](const std::string& text) {
+    try {
+      return Position::FromText(text, "").table == store->Subject();
+    } catch (const Error&) {
+      return false;
+    }
+  });
 }
 
 IncrementalRun::IncrementalRun(const Source& source, const ExportRequest& request, Sink& sink,

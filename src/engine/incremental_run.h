@@ -34,4 +34,8 @@ class IncrementalRun {
 /// Throws for a target that keeps none.
 PositionStore& PositionsOf(Sink& sink);
 
+/// Between `Load::Finish` and `Load::Commit`. Rows that replace a target's own are not those that
+/// its positions describe, and going on from one could double them.
+void VoidPositions(Sink& sink, const ExportRequest& request);
+
 }  // namespace wharf

@@ -90,6 +90,8 @@ Inspection Inspect(const ExportRequest& given, const Connectors& connectors, siz
                    Progress& progress) {
   const ExportRequest request = Completed(given);
   const std::unique_ptr<Source> source = connectors.open_source(request);
+  if (source->schema().empty())
+    throw Error(Code::kInvalidData, "the source is empty, so it shows no columns");
   while (true) {
     try {
       return Examine(FilteredSource(*source, request, false, progress), request, first_rows,

@@ -182,6 +182,7 @@ Mapping Mapping::Select(const Source& source, const ExportRequest& request) {
 std::vector<MappedColumn> Mapping::Available(const Source& source, const ExportRequest& request) {
   const bool named_by_user = NamesHeaderlessColumns(source, request, NameIndex(source.schema()));
   std::vector<MappedColumn> columns;
+  columns.reserve(source.schema().size());
   for (size_t i = 0; i < source.schema().size(); ++i)
     columns.push_back({i, named_by_user ? request.columns[i] : source.schema()[i].name});
   NameIndex names(columns);

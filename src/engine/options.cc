@@ -219,7 +219,8 @@ constexpr auto kReadOptions = std::to_array<Option>({
 
 constexpr auto kWriteOptions = std::to_array<Option>({
     {"to-format", kOne, "NAME",
-     "csv, tsv, hive, json, jsonl, parquet, orc, avro, arrow or xlsx. Default: what the target's "
+     "csv, tsv, hive, json, jsonl, parquet, orc, avro, arrow, arrows or xlsx. Default: what the "
+     "target's "
      "name shows; csv for standard output, parquet for a folder.",
      kIntoWrite<&WriteOptions::format>},
     {"to-delimiter", kOne, "CHARACTER", "Default: a comma, or a tab for tsv.",

@@ -113,6 +113,8 @@ void RefuseGuess(const MappedColumn& column, const ColumnPlan& plan, const Expor
                         plan.source_name));
 }
 
+}  // namespace
+
 void RequireConvertible(const ColumnPlan& column, const FieldType& from, const FieldType& to,
                         const std::string& to_name) {
   if (CanConvert(from, to)) return;
@@ -120,8 +122,6 @@ void RequireConvertible(const ColumnPlan& column, const FieldType& from, const F
       .At({.column = column.source_name})
       .Hint("leave it out with --columns, or send it to a text column");
 }
-
-}  // namespace
 
 std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping,
                                     const Survey& survey, const Sink* sink,
@@ -184,7 +184,10 @@ std::vector<ColumnPlan> PlanColumns(const Source& source, const Mapping& mapping
     RouteNested(field, survey, plan);
     if (plan.declared)
       RequireConvertible(plan, field.type, plan.field_type, plan.field_type.Name());
-    RequireConvertible(plan, plan.field_type, plan.target.type, plan.target.native_type);
+    // `ApplyTypeProfile` checks what it turns into milliseconds.
+    if (request.type_profile != TypeProfile::kExternal || !column.existing ||
+        column.role != MappedColumn::Role::kValue)
+      RequireConvertible(plan, plan.field_type, plan.target.type, plan.target.native_type);
     plans.push_back(std::move(plan));
   }
   return plans;

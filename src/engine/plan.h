@@ -62,4 +62,8 @@ std::optional<TargetColumn> PlanErrorColumn(const Mapping& mapping, const Sink& 
 /// What the sink needs to know of the plan's columns.
 LoadSpec DescribeColumns(const Plan& plan, const Mapping& mapping);
 
+/// Throws unless the column's values of one type can become the other, which is called `to_name`.
+void RequireConvertible(const ColumnPlan& column, const FieldType& from, const FieldType& to,
+                        const std::string& to_name);
+
 }  // namespace wharf

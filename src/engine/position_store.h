@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -49,6 +50,10 @@ class PositionStore {
   /// A quicker way to tell that the rows just staged are still there. Empty if there is none.
   virtual std::string Evidence() const { return ""; }
   virtual bool Holds(const std::string& /*evidence*/) { return false; }
+
+  /// For a load that replaces the rows, in place of `Save`: the positions whose text `is_void` go
+  /// when it commits.
+  virtual void Void(const std::function<bool(const std::string&)>& is_void) = 0;
 
   // In place of an export.
 

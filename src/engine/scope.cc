@@ -28,7 +28,8 @@ struct ImpliedScope {
     };
     const NameIndex names(source.schema());
     for (const auto& [key, value] : request.partition) {
-      if (const ColumnPlan* column = stored(names.Find(key).value())) AddPartition(*column, value);
+      if (const ColumnPlan* column = names.Find(key).transform(stored).value_or(nullptr))
+        AddPartition(*column, value);
     }
     if (const ColumnPlan* column = source.time_column().transform(stored).value_or(nullptr))
       AddRange(*column, TimeRange(request));
@@ -91,8 +92,10 @@ Overlap FindOverlap(const Source& old_rows, std::span<const Limit> limits,
   RowFilter filter(columns, plain);
   if (!request.replace_where.empty()) filter.AddSql("replace-where", request.replace_where);
   for (const Limit& limit : limits) {
-    const std::optional<MappedColumn> column = columns.Find(limit.column.name);
+    std::optional<MappedColumn> column = columns.Find(limit.column.name);
     if (!column) return Overlap::kNone;
+    if (limit.test == Limit::Test::kEquals && limit.value.type.kind == Kind::kString)
+      column->declared = limit.value.type;
     limit.test == Limit::Test::kEquals ? filter.AddEquality(*column, RenderValue(limit.value, 0))
                                        : filter.AddTimeRange(*column);
   }

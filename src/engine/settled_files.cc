@@ -12,12 +12,12 @@ uint64_t StampOf(const Provenance::File& file) { return HashText(file.name + '\n
 }  // namespace
 
 UnsettledSource::UnsettledSource(const Source& whole, const ExportRequest& request,
-                                 const Position& position)
+                                 const Position& position, bool resends)
     : SourceView(whole),
       position_(position),
       settles_(request.where.empty() && !request.HasTimeRange()),
       settled_(std::make_shared<std::unordered_set<std::string>>()) {
-  if (!settles_ || !request.lookback.empty()) return;
+  if (!settles_ || resends || !position.value) return;
   // A row at the floor must be met again, for a new file's copy of it to count as another.
   std::vector<std::string> at_floor;
   bool has_news = false;

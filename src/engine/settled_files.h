@@ -12,7 +12,9 @@ namespace wharf {
 /// it has a bound, without what it can tell to be outside that.
 class UnsettledSource : public SourceView {
  public:
-  UnsettledSource(const Source& whole, const ExportRequest& request, const Position& position);
+  /// A run that `resends` old rows reads every file.
+  UnsettledSource(const Source& whole, const ExportRequest& request, const Position& position,
+                  bool resends);
 
   void SetBound(const Bound& bound) { bound_ = bound; }
 

@@ -45,7 +45,7 @@ class Source {
  public:
   virtual ~Source() = default;
 
-  /// Names are unique.
+  /// Names are unique. There are none in an empty source of a format that has no header.
   virtual const Schema& schema() const = 0;
   /// False when the columns have no names of their own, and match a table by position.
   virtual bool HasNames() const = 0;

@@ -9,7 +9,7 @@ class SourceView : public Source {
  public:
   explicit SourceView(const Source& whole) : whole_(whole) {}
 
-  const Schema& schema() const final { return whole_.schema(); }
+  const Schema& schema() const override { return whole_.schema(); }
   bool HasNames() const final { return whole_.HasNames(); }
   std::string BaseName() const final { return whole_.BaseName(); }
   std::vector<std::string> Notes() const final { return whole_.Notes(); }

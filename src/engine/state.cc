@@ -47,6 +47,7 @@ State ResetState(ExportRequest request, const Connectors& connectors, bool all) 
   const std::unique_ptr<Sink> sink = connectors.make_sink(request);
   State state = Find(PositionsOf(*sink), request);
   std::vector<std::string> names;
+  names.reserve(state.positions.size());
   for (const State::Entry& entry : state.positions) names.push_back(entry.name);
   if (names.empty() && !all)
     throw Error(Code::kNotFound, "the target has no such position")

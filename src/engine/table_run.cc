@@ -7,6 +7,7 @@
 
 #include "base/cancel.h"
 #include "engine/attempt.h"
+#include "engine/empty_source.h"
 
 namespace wharf {
 namespace {
@@ -47,6 +48,10 @@ void Run(const ExportRequest& request, const SourceOpener& open_source,
           if (!std::ranges::contains(report.notes, note)) report.notes.push_back(note);
         }
         progress.total_bytes = source->Bytes().value_or(0);
+      }
+      if (source->schema().empty()) {
+        source = WithTargetsColumns(std::move(source), *sink, request);
+        continue;
       }
       if (!filtered) filtered.emplace(*source, request, !sink->HasSql(), progress);
       if (Attempt(request, *filtered, std::move(sink), lessons, progress, report)) return;

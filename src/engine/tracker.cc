@@ -17,6 +17,12 @@ namespace {
 
 /// How many of a database's last rows are watched for others that commit among them.
 constexpr size_t kTrailingRows = 10'000;
+/// The index of a column that the source no longer has.
+constexpr size_t kAbsent = SIZE_MAX;
+
+std::optional<Mark> Least(const std::optional<Mark>& a, const std::optional<Mark>& b) {
+  return a && b ? std::min(a, b) : std::max(a, b);
+}
 
 std::optional<Mark> StartOf(const ExportRequest& request, Axis axis) {
   if (request.start_at.empty()) return std::nullopt;
@@ -56,7 +62,8 @@ class Tracker : public Increment {
         request_(setting.request),
         last_(setting.position),
         resources_(Resources::For(request_)),
-        source_(setting.source, request_, last_),
+        source_(setting.source, request_, last_,
+                !request_.lookback.empty() || setting.lessons.resend_from),
         columns_(source_, request_, setting.progress),
         column_(source_, columns_, columns_.Require("track", request_.track), last_.axis),
         gate_(columns_, request_),
@@ -65,17 +72,17 @@ class Tracker : public Increment {
                     ? std::move(key)
                     : std::ranges::to<std::vector>(
                           mapping.columns | std::views::transform(&MappedColumn::source_index))),
-        floor_(last_.value || last_.floor ? last_.floor : StartOf(request_, column_.axis())),
+        floor_(last_.value ? last_.floor : Least(last_.floor, StartOf(request_, column_.axis()))),
         sent_(last_.window),
         window_(source_.provenance().is_database ? kTrailingRows : 1, resources_.sink_bytes) {
     RequireSameColumn();
     const NameIndex names(source_.schema());
     for (const std::string& name : last_.hashed_columns) {
-      if (const std::optional<size_t> index = names.FindExactly(name))
-        last_hashed_.push_back(*index);
+      last_hashed_.push_back(names.FindExactly(name).value_or(kAbsent));
     }
     if (const auto distance = LookbackOf(request_, column_); distance && last_.value)
       resend_from_ = *last_.value - *distance;
+    resend_from_ = Least(resend_from_, setting.lessons.resend_from);
     if (floor_ && column_.is_native()) {
       source_.SetBound({.field = column_.source_index(),
                         .axis = column_.axis(),
@@ -103,7 +110,9 @@ class Tracker : public Increment {
   void Want(std::vector<bool>& wanted) const override {
     wanted[column_.source_index()] = true;
     for (const size_t index : hashed_) wanted[index] = true;
-    for (const size_t index : last_hashed_) wanted[index] = true;
+    for (const size_t index : last_hashed_) {
+      if (index != kAbsent) wanted[index] = true;
+    }
   }
 
   Delivery Sift(Batch& batch) override {
@@ -122,6 +131,7 @@ class Tracker : public Increment {
               waiting_ += choice.waiting;
               late_ += choice.late;
               taken_at_last_ += choice.at_last;
+              lowest_late_ = Least(lowest_late_, choice.lowest_late);
               for (const SentRows::Encounter& encounter : choice.encounters) {
                 if (!SentRows::Count(encounter) && !request_.MatchesByKey())
                   further_copies_.push_back(encounter.row);
@@ -133,6 +143,11 @@ class Tracker : public Increment {
   bool Confirm() override {
     IncrementLessons& lessons = setting_.lessons;
     const size_t known = lessons.further_copies.size() + lessons.edited.size();
+    if (request_.MatchesByKey() && !request_.order_by.empty() &&
+        Least(resend_from_, lowest_late_) != resend_from_) {
+      lessons.resend_from = lowest_late_;
+      return false;
+    }
     lessons.further_copies.insert(further_copies_.begin(), further_copies_.end());
     // In a file, a row that is gone has been rotated away. In a database it may have been edited.
     const bool may_be_edited = source_.provenance().is_database && !last_.hashes_key;
@@ -166,6 +181,9 @@ class Tracker : public Increment {
     if (late_ > 0)
       notes.push_back(
           fmt::format("took {} that came in behind the position", Counted(late_, "row")));
+    if (!next.value && floor_)
+      notes.push_back(fmt::format("no row has reached {}, where the export starts",
+                                  MarkText(*floor_, column_.axis())));
     if (cutoff_) {
       notes.push_back(fmt::format("--when holds back {}, from {} on", Counted(waiting_, "row"),
                                   MarkText(*cutoff_, column_.axis())));
@@ -184,6 +202,8 @@ class Tracker : public Increment {
     uint64_t late = 0;
     /// Those taken that tie with the position.
     uint64_t at_last = 0;
+    /// Of those and the late ones.
+    std::optional<Mark> lowest_late;
   };
 
   void RequireSameColumn() const {
@@ -199,8 +219,9 @@ class Tracker : public Increment {
                                     std::span<const uint32_t> rows) {
     std::vector<Column> selected;
     for (const size_t index : columns)
-      selected.push_back(rows.size() == batch.rows ? batch.columns[index]
-                                                   : batch.columns[index].Take(rows));
+      selected.push_back(index == kAbsent            ? Column({}, rows.size())
+                         : rows.size() == batch.rows ? batch.columns[index]
+                                                     : batch.columns[index].Take(rows));
     return selected;
   }
 
@@ -212,11 +233,15 @@ class Tracker : public Increment {
       if (marks[row] >= floor_ && marks[row] <= last_.value) rows.push_back(row);
     }
     if (rows.empty()) return was_sent;
-    if (last_hashed_.size() < last_.hashed_columns.size()) {
+    // Records leave out the members that are NULL.
+    const bool has_records =
+        source_.schema()[column_.source_index()].type.notation != Notation::kPlain;
+    if (const auto lost = std::ranges::find(last_hashed_, kAbsent);
+        lost != last_hashed_.end() && !has_records) {
       if (request_.MatchesByKey()) return was_sent;
       throw Error(Code::kRefused,
-                  "the source has lost one of {}, by which the position knows its last rows",
-                  QuotedList(last_.hashed_columns))
+                  "the source has lost {}, by which the position knows its last rows",
+                  Quoted(last_.hashed_columns[lost - last_hashed_.begin()]))
           .Hint("pass --reset, with --start-at for the first value that the target lacks");
     }
     const std::vector<uint64_t> hashes = LastingHashes(Select(batch, last_hashed_, rows));
@@ -243,8 +268,9 @@ class Tracker : public Increment {
       if (waits) ++choice.waiting;
       if (is_due && !waits) choice.taken.push_back(row);
       if (is_watched && !(is_new && waits)) choice.watched.push_back(row);
-      if (is_new && !waits && mark <= last_.value)
-        ++(mark == last_.value ? choice.at_last : choice.late);
+      if (!is_new || waits || mark > last_.value) continue;
+      ++(mark == last_.value ? choice.at_last : choice.late);
+      choice.lowest_late = Least(choice.lowest_late, mark);
     }
     return choice;
   }
@@ -272,12 +298,9 @@ class Tracker : public Increment {
       std::optional<Mark> first;
       const RowFilter::Verdicts verdicts = gate_.Judge(batch);
       for (size_t i = 0; i < due.size(); ++i) {
-        if (verdicts.rows[i] == RowFilter::Verdict::kFails)
-          first = std::min(first.value_or(marks[due[i]]), marks[due[i]]);
+        if (verdicts.rows[i] == RowFilter::Verdict::kFails) first = Least(first, marks[due[i]]);
       }
-      return Delivery{0, [&cutoff, first] {
-                        if (first) cutoff = std::min(cutoff.value_or(*first), *first);
-                      }};
+      return Delivery{0, [&cutoff, first] { cutoff = Least(cutoff, first); }};
     });
     cutoff_ = cutoff;
   }
@@ -338,6 +361,7 @@ class Tracker : public Increment {
   std::optional<Mark> floor_;
   std::optional<Mark> resend_from_;
   std::optional<Mark> cutoff_;
+  std::optional<Mark> lowest_late_;
 
   SentRows sent_;
   TrailingWindow window_;

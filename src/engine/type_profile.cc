@@ -1,5 +1,7 @@
 #include "engine/type_profile.h"
 
+#include "types/convert.h"
+
 namespace wharf {
 namespace {
 
@@ -13,6 +15,10 @@ FieldType StoredType(FieldType type, const ExportRequest& request) {
   if (profile == TypeProfile::kExternal && type.IsDate()) return FieldType::Integer();
   if (profile == TypeProfile::kExternal && type.Family() == "BIG_INTEGER")
     return FieldType::Decimal(kMaxDecimalDigits, 0);
+  // Rounding can carry into a further digit.
+  if (type.Family() == "BIG_DECIMAL" && !type.free_scale && type.precision < kMaxDecimalDigits &&
+      std::cmp_less(request.decimal_precision.value_or(type.precision), type.precision))
+    ++type.precision;
   for (Field& child : type.children) child.type = StoredType(child.type, request);
   return type;
 }
@@ -38,7 +44,7 @@ void ApplyTypeProfile(const Mapping& mapping, const Sink* sink, const ExportRequ
     Restyle restyle = {
         .date_pattern = is_new || TakesDatesAsText(plan.target.type) ? pattern : nullptr,
         .dates_as_milliseconds = request.type_profile == TypeProfile::kExternal &&
-                                 (is_new || plan.target.type.IsNumber()),
+                                 (is_new || !CanConvert(plan.field_type, plan.target.type)),
         .decimal_digits =
             static_cast<int>(std::min<uint64_t>(request.decimal_precision.value_or(0), INT32_MAX)),
         .time_zone = plan.options.time_zone};
@@ -48,6 +54,9 @@ void ApplyTypeProfile(const Mapping& mapping, const Sink* sink, const ExportRequ
       plan.field_type = FieldType::FreeDecimal();
       plan.field_type.holds_nan = true;
     }
+    if (restyle.dates_as_milliseconds && !is_new)
+      RequireConvertible(plan, StoredType(plan.field_type, request), plan.target.type,
+                         plan.target.native_type);
     if (restyle.Changes(plan.field_type)) {
       plan.declared = true;
       plan.restyle = std::move(restyle);

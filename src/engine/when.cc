@@ -71,7 +71,7 @@ class Translator {
     }
     if (StartsQuoted()) return Enclose(QuotedText(), '\'');
     const std::string_view start = rest_;
-    const std::string number(TakeWhile([](char c) { return IsDigit(c) || c == '.'; }));
+    std::string number(TakeWhile([](char c) { return IsDigit(c) || c == '.'; }));
     const std::string unit(TakeWhile(IsLetter));
     const auto duration = ParseDuration(number + unit);
     if (!number.empty() && unit.empty() && std::ranges::count(number, '.') <= 1) return number;

@@ -32,7 +32,8 @@ DatePattern::DatePattern(std::string_view pattern) : text_(pattern) {
     } else if (literal || !IsLetter(c)) {
       tokens_.push_back({c, 0});
     } else if (!std::string_view("yuMdEHhmsSaXxZ").contains(c)) {
-      throw refuse(fmt::format("has the unknown letter {}", c));
+      throw refuse(
+          fmt::format("has the letter {}, which is not one of y u M d E H h m s S a X x Z", c));
     } else if (i > 0 && pattern[i - 1] == c) {
       ++tokens_.back().count;
     } else {

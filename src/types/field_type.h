@@ -70,6 +70,8 @@ struct FieldType {
   bool holds_nan = false;
   /// kUntyped: the file quotes every field, so `""` is its only way to write a missing number.
   bool empty_is_missing = false;
+  /// kUntyped: commas separate the fields, so one in a number says little about other columns.
+  bool is_between_commas = false;
   Notation notation = Notation::kPlain;
   std::vector<Field> children;
 

@@ -68,6 +68,8 @@ void Gather(const TextProfile& profile, const TextColumnRules& rules, TextProfil
 /// What the columns of numbers and dates say about the file, where they agree.
 struct FileHabits {
   char decimal_mark = 0;
+  /// A list such as "1,2" is no reason to take 1.125 elsewhere for a thousand.
+  bool is_sure = false;
   DateOrder date_order = DateOrder::kUnknown;
 
   FileHabits(std::span<const TextProfile> profiles, std::span<const TextColumnRules> rules) {
@@ -76,6 +78,7 @@ struct FileHabits {
     for (size_t i = 0; i < profiles.size(); ++i) Gather(profiles[i], rules[i], numbers, dates);
     if (numbers.Saw(P::kOnlyPoint) != numbers.Saw(P::kOnlyComma)) {
       decimal_mark = numbers.Saw(P::kOnlyPoint) ? '.' : ',';
+      is_sure = decimal_mark == '.' || numbers.Saw(P::kSureComma);
     }
     if ((dates.only_day_first > 0) != (dates.only_month_first > 0)) {
       date_order = dates.only_day_first > 0 ? DateOrder::kDayFirst : DateOrder::kMonthFirst;
@@ -104,8 +107,11 @@ void SettleNumbers(const TextProfile& profile, const TextColumnRules& rules, con
     const bool shown_by_groups = profile.Saw(P::kPointGroups) &&
                                  (rules.goal == Goal::kNumbers || profile.Saw(P::kEitherComma));
     if (file.decimal_mark == ',' || shown_by_groups) mark = ',';
-    out.ambiguous_numbers =
-        profile.Saw(P::kEitherComma) && file.decimal_mark == 0 && !shown_by_groups;
+    const bool is_unsettled =
+        file.decimal_mark == 0
+            ? profile.Saw(P::kEitherComma)
+            : !file.is_sure && profile.Saw(P::kEitherPoint) && !profile.Saw(P::kPointGroups);
+    out.ambiguous_numbers = is_unsettled && !shown_by_groups;
   }
   const bool grouped = (mark == '.' ? profile.with_point : profile.with_comma).grouped;
   out.spelling.numbers = grouped ? rules.StyleWith(mark) : NumberStyle{mark, rules.thousands};
@@ -124,7 +130,10 @@ const TextProfile::Numbers& NumbersAsSpelled(const TextProfile& profile, const I
 void InferNumberType(const TextProfile& profile, Inferred& out) {
   const bool point = out.spelling.numbers.decimal_mark == '.';
   const TextProfile::Numbers& numbers = NumbersAsSpelled(profile, out);
-  if ((point && profile.Saw(P::kPointGroups)) || (numbers.bare_exponent && !numbers.fraction)) {
+  const bool may_be_addresses =
+      !profile.Saw(P::kLongGroups | P::kOnlyComma | P::kEitherComma | P::kEitherPoint);
+  if ((profile.Saw(P::kPointGroups) && (point || may_be_addresses)) ||
+      (numbers.bare_exponent && !numbers.fraction)) {
     out = {};
     return;
   }

@@ -1,5 +1,7 @@
 #include "types/text_profile.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 
 #include "types/json_members.h"
@@ -8,6 +10,11 @@
 
 namespace wharf {
 namespace {
+
+bool IsIpAddress(std::string_view text) {
+  in_addr address{};
+  return inet_pton(AF_INET, std::string(text).c_str(), &address) == 1;
+}
 
 using Goal = TextColumnRules::Goal;
 
@@ -135,6 +142,7 @@ class Profiler {
                        : has_comma ? TextProfile::kOnlyComma
                                    : TextProfile::kPointGroups;
       if (as_comma && has_point && has_comma) profile_.seen |= TextProfile::kGroupedComma;
+      if (!as_point && !has_comma && !IsIpAddress(text)) profile_.seen |= TextProfile::kLongGroups;
     }
     return true;
   }
@@ -262,6 +270,9 @@ uint32_t TextProfile::AddScalars(const Column& text, const TextColumnRules& rule
     }
   }
   profiler.Finish();
+  if (Saw(kGroupedComma) ||
+      (Saw(kOnlyComma) && notation == Notation::kPlain && !text.type.is_between_commas))
+    seen |= kSureComma;
   return containers;
 }
 

@@ -65,8 +65,10 @@ struct TextProfile {
     kLiteral = 1 << 16,            ///< A JSON number or word.
     kObject = 1 << 17,
     kArray = 1 << 18,
-    kManyKeys = 1 << 19,  ///< The keys are data, and one member stands for all.
-    kLoose = 1 << 20,     ///< The objects and arrays are in `Notation::kLoose`.
+    kManyKeys = 1 << 19,    ///< The keys are data, and one member stands for all.
+    kLoose = 1 << 20,       ///< The objects and arrays are in `Notation::kLoose`.
+    kSureComma = 1 << 21,   ///< kOnlyComma, where other columns can go by it.
+    kLongGroups = 1 << 22,  ///< kPointGroups that cannot be an IP address.
     kNesting = kObject | kArray | kManyKeys | kLoose,
   };
 

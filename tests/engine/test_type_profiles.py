@@ -102,3 +102,23 @@ def test_the_setting_gives_the_precision(wharf, postgres, postgres_url):
     wharf.write("home/wharf.toml", "decimal.precision = \n")
     error = wharf.fail("t.csv", postgres_url, env={"WHARF_HOME": "home"}, status=2)
     assert (error["source"], error["line"]) == ("home/wharf.toml", 1)
+
+
+def test_the_external_profile_appends_to_its_own_table(wharf):
+    wharf.write("t.csv", "day\n1970-01-02\n")
+    wharf.export("t.csv", "t.parquet")
+    for _ in range(2):
+        wharf.export("t.parquet", "out.db", "--type-profile", "external")
+    assert wharf.run("export", "out.db", "-", "--source-table", "t").stdout.split() == [
+        "day",
+        "86400000",
+        "86400000",
+    ]
+
+
+def test_rounding_may_carry_into_a_further_digit(wharf):
+    wharf.export(wharf.write("t.csv", "v\n99.999\n"), "t.parquet", "--type", "v=decimal(5,3)")
+    assert wharf.run("export", "t.parquet", "-", "--decimal-precision", "3").stdout.split() == [
+        "v",
+        "100.000",
+    ]

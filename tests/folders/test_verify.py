@@ -95,3 +95,8 @@ def test_a_changed_byte_fails_the_run(wharf, target, damage):
         assert run.resume() == 1
         assert b"--verify" in run.process.stderr.read()
     assert list(wharf.folder.glob("out/*")) == []
+
+
+def test_a_list_of_nothing_but_nulls_is_verified(wharf):
+    source = write_parquet(wharf, v=[[None], []])
+    assert wharf.export(source, "out.avro", "--verify")["rows"]["written"] == 2

@@ -83,3 +83,11 @@ def test_a_stream_must_end_at_its_mark(wharf):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_damage(wharf, layout):
     assert_damage_is_reported(wharf, "t.arrow", encode(TABLE.slice(0, 30), layout))
+
+
+def test_arrows_is_the_stream_layout(wharf):
+    wharf.export(wharf.write("t.csv", "id\n1\n"), "t.arrows", "--verify")
+    assert pa.ipc.open_stream(wharf.folder / "t.arrows").read_all().to_pylist() == [{"id": 1}]
+    for _ in range(2):
+        wharf.export("t.arrows", "out/", "--to-format", "arrows")
+    assert wharf.export("out/", "back.csv")["rows"]["written"] == 2

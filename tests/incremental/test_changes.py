@@ -155,3 +155,12 @@ def test_when_lets_a_change_wait(wharf, plain):
     assert dict(plain.rows()) == {1: "a", 2: "b"}
     send(wharf, plain, {1: "draft", 2: "b"}, *CHANGES)
     assert dict(plain.rows()) == {1: "draft", 2: "b"}
+
+
+def test_a_range_that_widens_again_finds_what_was_deleted(wharf, plain):
+    options = [*MIRROR, "--name", "n", "--time-column", "day", "--since"]
+    both = "id,day\n1,2025-01-05\n2,2025-02-05\n"
+    load(wharf, plain, both, *options, "2025-01-01")
+    load(wharf, plain, both, *options, "2025-02-01")
+    load(wharf, plain, "id,day\n2,2025-02-05\n", *options, "2025-01-01")
+    assert plain.query("SELECT id FROM t") == [(2,)]

@@ -159,3 +159,27 @@ def test_a_position_of_many_ties(wharf, target):
     load(wharf, target, text, "--track", "day")
     assert load(wharf, target, text + "-1,2025-03-01\n", "--track", "day")["rows"]["written"] == 1
     assert load(wharf, target, text + "-2,2025-03-02\n", "--track", "day")["rows"]["written"] == 1
+
+
+@pytest.mark.parametrize("mode", ["overwrite", "recreate"])
+def test_replacing_the_rows_ends_their_position(wharf, target, mode):
+    load(wharf, target, "id,v\n1,a\n", *TRACK)
+    load(wharf, target, "id,v\n1,a\n2,b\n", "--mode", mode)
+    assert "--start-at" in refusal(wharf, target, "id,v\n1,a\n2,b\n", *TRACK)["hint"]
+    assert ids(target) == [1, 2]
+
+
+def test_other_positions_outlast_an_overwrite(wharf, plain):
+    load(wharf, plain, "id,v\n1,a\n2,b\n", *TRACK)
+    wharf.export("in.csv", plain.arguments[0], "--table", "other", "--mode", "overwrite")
+    load(wharf, plain, "id,v\n1,x\n", "--mode", "overwrite", "--replace-where", "id = 1")
+    load(wharf, plain, "id,v\n1,a\n2,b\n3,c\n", *TRACK)
+    assert plain.rows() == [(1, "x"), (2, "b"), (3, "c")]
+
+
+def test_a_start_that_was_too_high_can_be_lowered(wharf, target):
+    wharf.write("in.csv", "id,v\n1,a\n2,b\n")
+    report = wharf.export("in.csv", *target.arguments, *TRACK, "--start-at", "99")
+    assert "no row has reached 99" in report["notes"][-1]
+    wharf.export("in.csv", *target.arguments, *TRACK, "--start-at", "2")
+    assert ids(target) == [2]

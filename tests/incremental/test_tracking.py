@@ -202,3 +202,25 @@ def test_a_database_tracks_times_and_reports_nulls(wharf, origin, plain):
     load(wharf, origin, "id,at\n2,2025-03-01 10:00:00.000002Z\n3,2025-03-01 10:00:00Z\n4,\n")
     assert pull(wharf, origin, *options, "--on-invalid", "drop")["rows"]["rejected"] == 1
     assert plain.query("SELECT id FROM t") == [(1,), (2,)]
+
+
+def test_a_late_event_does_not_undo_later_ones(wharf, origin, plain):
+    origin.create("seq int, id int, v varchar(9), gone int", "3, 1, 'new', 0", "5, 2, 'x', 1")
+    options = ["--track", "seq", *UPSERT, "--order-by", "seq", "--delete-flag", "gone"]
+    pull(wharf, origin, *plain.arguments, *options)
+    origin.execute("INSERT INTO s VALUES (2, 1, 'old', 0), (4, 2, 'old', 0), (1, 3, 'late', 0)")
+    pull(wharf, origin, *plain.arguments, *options)
+    assert plain.query("SELECT id, v FROM t ORDER BY id") == [(1, "new"), (3, "late")]
+
+
+def test_a_member_that_no_record_has_is_null(wharf, plain):
+    sent = []
+    for text in (
+        '{"n":1,"v":"a","err":"x"}\n{"n":1,"v":"b"}',
+        '{"n":1,"v":"b"}\n{"n":1,"v":"c"}',
+        "",
+    ):
+        wharf.write("in.jsonl", text)
+        sent.append(wharf.export("in.jsonl", *plain.arguments, "--track", "n")["rows"]["written"])
+    assert sent == [2, 1, 0]
+    assert plain.query("SELECT v FROM t ORDER BY v") == [("a",), ("b",), ("c",)]

@@ -207,3 +207,15 @@ def test_a_late_ambiguous_value_stops_the_run(wharf):
     error = wharf.fail("t.csv", "out.csv", *SMALL_BATCHES)
     assert place_of(error) == ("t.csv", MANY + 2, "v", "7,400")
     assert not (wharf.folder / "out.csv").exists()
+
+
+def test_a_list_between_commas_does_not_settle_other_columns(wharf):
+    error = wharf.fail(wharf.write("t.csv", 'tags,w\n"1,2",1.125\n"3,4",2.375\n'), "out.parquet")
+    assert (error["column"], "--decimal-mark" in error["hint"]) == ("w", True)
+
+
+def test_addresses_stay_text_beside_decimal_commas(wharf):
+    source = wharf.write("t.csv", "ip;n;ms\n192.168.100.200;1.234.567;1,5\n")
+    assert through_parquet(wharf, source).to_pylist() == [
+        {"ip": "192.168.100.200", "n": 1234567, "ms": 1.5}
+    ]

@@ -8,6 +8,8 @@
 #include "connectors/files/file_table.h"
 #include "engine/pipeline.h"
 #include "engine/pruning.h"
+#include "formats/registry/formats.h"
+#include "types/inference.h"
 
 namespace wharf {
 namespace {
@@ -15,8 +17,8 @@ namespace {
 class FileSource : public FileTable {
  public:
   FileSource(Listing listing, std::vector<ListedFile> files, ReadOptions options, size_t at_once,
-             Provenance provenance)
-      : FileTable(std::move(files), std::move(options), at_once),
+             std::set<std::string> text_keys, Provenance provenance)
+      : FileTable(std::move(files), std::move(options), at_once, std::move(text_keys)),
         listing_(std::move(listing)),
         provenance_(std::move(provenance)) {
     provenance_.can_reopen = FileTable::Bytes().has_value();
@@ -56,6 +58,12 @@ Listing ListSettled(const Location& location, const ExportRequest& request, size
   }
 }
 
+bool WantsHeader(const std::string& file, const ReadOptions& options) {
+  const std::string_view format =
+      FormatOfExtension(options.format.empty() ? file : "named." + options.format);
+  return format != "json" && format != "jsonl" && format != "hive" && format != "kv";
+}
+
 Error NoFiles(const Location& location, const ExportRequest& request) {
   if (request.partition.empty()) {
     return Error(Code::kNotFound, "no data file matches {}", location.path)
@@ -83,6 +91,27 @@ Batch ValuesOf(std::span<const ListedFile* const> folders, const Schema& keys) {
     batch.columns.push_back(text.Finish(marks));
   }
   return batch;
+}
+
+/// The keys whose values are text, if all are weighed. Some alone may look like numbers, which
+/// would make "7" and "007" one value.
+std::set<std::string> TextKeys(const Listing& listing) {
+  std::set<std::string> keys;
+  for (const auto& [key, values] : listing.key_values()) {
+    const FieldType untyped = FieldType::Of(Kind::kUntyped);
+    TextBuilder text(untyped, values.size(), 0);
+    for (const std::string& value : values) {
+      text.bytes().Append(value);
+      text.EndRow();
+    }
+    const TextColumnRules rules = {.goal = TextColumnRules::Goal::kType};
+    TextProfile profile;
+    profile.Add({.columns = {text.Finish(Column(untyped, values.size()))}, .rows = values.size()},
+                0, rules);
+    if (Infer(std::span(&profile, 1), std::span(&rules, 1)).front().type.kind == Kind::kString)
+      keys.insert(key);
+  }
+  return keys;
 }
 
 /// Leaves out the files whose folders cannot pass the request's filters. If that is all of them,
@@ -128,10 +157,15 @@ std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportReq
   if (listing.files().empty()) throw NoFiles(location, request);
   std::vector<ListedFile> files = Prune(listing.files(), request);
   const std::string first = files.front().input.name;
+  const bool leaves_some_out = !request.partition.empty() || files.size() < listing.files().size();
+  std::set<std::string> text_keys = leaves_some_out && request.date_patterns.empty()
+                                        ? TextKeys(listing)
+                                        : std::set<std::string>();
   auto source = std::make_unique<FileSource>(std::move(listing), std::move(files), options,
                                              location.storage->Concurrency(options.threads),
-                                             std::move(provenance));
-  if (source->schema().empty())
+                                             std::move(text_keys), std::move(provenance));
+  // A table without even its header is more likely cut off than empty.
+  if (source->schema().empty() && WantsHeader(first, options))
     throw Error(Code::kInvalidData, "is empty: it has not even a header").At({first});
   return source;
 }

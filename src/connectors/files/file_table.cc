@@ -12,8 +12,12 @@
 
 namespace wharf {
 
-FileTable::FileTable(std::vector<ListedFile> files, ReadOptions options, size_t at_once)
-    : files_(std::move(files)), options_(std::move(options)), at_once_(at_once) {
+FileTable::FileTable(std::vector<ListedFile> files, ReadOptions options, size_t at_once,
+                     std::set<std::string> text_keys)
+    : files_(std::move(files)),
+      options_(std::move(options)),
+      at_once_(at_once),
+      text_keys_(std::move(text_keys)) {
   options_.threads = std::max<size_t>(1, options_.threads / files_.size());
   Describe();
 }
@@ -165,8 +169,9 @@ void FileTable::AddPartitions(Member& member) {
   for (const PartitionValue& partition : member.file->partitions) {
     RequireUtf8(partition.key + partition.value.value_or(""), '\0', {member.file->input.name});
     const std::optional<size_t> known = names_.Find(partition.key);
-    member.partitions.emplace_back(
-        known ? *known : Append({partition.key, FieldType::Of(Kind::kUntyped)}), &partition);
+    const Kind kind = text_keys_.contains(partition.key) ? Kind::kString : Kind::kUntyped;
+    member.partitions.emplace_back(known ? *known : Append({partition.key, FieldType::Of(kind)}),
+                                   &partition);
   }
 }
 

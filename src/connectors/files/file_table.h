@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "connectors/files/member_scan.h"
 #include "engine/source.h"
 #include "types/names.h"
@@ -10,11 +12,15 @@ namespace wharf {
 /// and `key=value` folders are columns too.
 class FileTable : public Source {
  public:
-  /// Opens up to `at_once` files at a time. The schema is empty if all of them are.
-  FileTable(std::vector<ListedFile> files, ReadOptions options, size_t at_once);
+  /// Opens up to `at_once` files at a time. The schema is empty if all of them are. The types of
+  /// partition keys are left to be inferred, but for `text_keys`.
+  FileTable(std::vector<ListedFile> files, ReadOptions options, size_t at_once,
+            std::set<std::string> text_keys = {});
 
   const Schema& schema() const override { return schema_; }
-  bool HasNames() const override { return members_.front().opened.reader->HasNames(); }
+  bool HasNames() const override {
+    return members_.empty() || members_.front().opened.reader->HasNames();
+  }
   std::string BaseName() const override { return ""; }
   std::vector<std::string> Notes() const override;
   std::optional<uint64_t> Bytes() const override;
@@ -40,6 +46,7 @@ class FileTable : public Source {
   std::vector<ListedFile> files_;
   ReadOptions options_;
   size_t at_once_;
+  std::set<std::string> text_keys_;
   std::vector<Member> members_;
   Schema schema_;
   NameIndex names_;

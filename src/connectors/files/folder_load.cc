@@ -144,7 +144,8 @@ class FolderLoad : public Load {
                        spec_.buffer_bytes / at_once);
     });
     std::map<std::string, Digest> by_partition;
-    for (size_t i = 0; i < files.size(); ++i) by_partition[files[i].partition] += digests[i];
+    for (size_t i = 0; i < files.size(); ++i)
+      by_partition[table_.Canonical(files[i].partition)] += digests[i];
     return by_partition;
   }
 
@@ -175,7 +176,8 @@ class FolderLoad : public Load {
 
   void Plan(std::span<const OldFile> old_files) {
     std::set<std::string> written;
-    for (const StagedFiles::Staged& file : staged_.files()) written.insert(file.partition);
+    for (const StagedFiles::Staged& file : staged_.files())
+      written.insert(table_.Canonical(file.partition));
     intent_ = {.workspace = staged_.workspace().folder().substr(folder_.path.size()),
                .origin = Origin(),
                .removals = replacement_.Removals(old_files, written)};
@@ -198,10 +200,11 @@ class FolderLoad : public Load {
     positions_.NoteStaged(stem, staged_.files().size());
     std::map<std::string, size_t> counts;
     for (const auto& [partition, path] : staged_.files()) {
+      const std::string& place =
+          folders.try_emplace(table_.Canonical(partition), partition).first->second;
       intent_.additions.push_back(
           {path.substr(folder_.path.size()),
-           fmt::format("{}{}-{:05}{}", folders.try_emplace(partition, partition).first->second,
-                       stem, counts[partition]++, table_.format().extension)});
+           fmt::format("{}{}-{:05}{}", place, stem, counts[place]++, table_.format().extension)});
     }
   }
 

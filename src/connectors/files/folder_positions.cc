@@ -58,6 +58,12 @@ void FolderPositions::Save(const std::string& text) {
   saved_ = text;
 }
 
+void FolderPositions::Void(const std::function<bool(const std::string&)>& is_void) {
+  for (const auto& [name, text] : ReadAll()) {
+    if (is_void(text)) void_paths_.push_back(PathOf(name));
+  }
+}
+
 uint64_t FolderPositions::Count(const Census& census) {
   if (evidence_) return census.rows;
   const std::unique_ptr<wharf::Claim> lock = Settle();
@@ -87,6 +93,7 @@ bool FolderPositions::Holds(const std::string& evidence) {
 }
 
 void FolderPositions::Stage(Intent& intent) const {
+  intent.removals.append_range(void_paths_);
   if (!saved_) return;
   const std::string staged = intent.workspace + "position";
   const std::unique_ptr<ScratchFile> file = folder_.storage->CreateScratch(folder_.path + staged);
@@ -98,6 +105,10 @@ void FolderPositions::Stage(Intent& intent) const {
 
 std::map<std::string, std::string> FolderPositions::List() {
   const std::unique_ptr<wharf::Claim> lock = Settle();
+  return ReadAll();
+}
+
+std::map<std::string, std::string> FolderPositions::ReadAll() const {
   std::map<std::string, std::string> texts;
   for (const Entry& entry : folder_.storage->List(folder_.path + std::string(kFolder))) {
     if (!entry.name.ends_with(kEnding)) continue;

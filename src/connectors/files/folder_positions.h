@@ -17,6 +17,7 @@ class FolderPositions : public PositionStore {
   std::optional<std::string> Claim(const std::string& name) override;
   /// Requires the folder's lock, and that no intent is pending.
   void Save(const std::string& text) override;
+  void Void(const std::function<bool(const std::string&)>& is_void) override;
   uint64_t Count(const Census& census) override;
   std::string Evidence() const override { return evidence_.value_or(""); }
   bool Holds(const std::string& evidence) override;
@@ -34,6 +35,7 @@ class FolderPositions : public PositionStore {
   std::optional<std::string> Read(const std::string& path) const;
   /// The lock, unless the run only looks, once any pending intent is complete.
   std::unique_ptr<wharf::Claim> Settle() const;
+  std::map<std::string, std::string> ReadAll() const;
   std::vector<OldFile> OldFiles() const;
 
   const Location& folder_;
@@ -42,6 +44,7 @@ class FolderPositions : public PositionStore {
   std::string name_;
   std::optional<std::string> claimed_;
   std::optional<std::string> saved_;
+  std::vector<std::string> void_paths_;
   /// Set once the rows are staged.
   std::optional<std::string> evidence_;
 };

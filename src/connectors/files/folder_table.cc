@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "connectors/files/file_table.h"
+#include "engine/digest.h"
 #include "types/names.h"
 
 namespace wharf {
@@ -27,6 +28,7 @@ TargetFormat ChooseFormat(const std::string& path, std::span<const OldFile> file
 
 std::vector<std::string> KeysOf(const OldFile& file) {
   std::vector<std::string> keys;
+  keys.reserve(file.listed.partitions.size());
   for (const PartitionValue& partition : file.listed.partitions) keys.push_back(partition.key);
   return keys;
 }
@@ -37,7 +39,7 @@ std::string Partitioned(std::span<const std::string> keys) {
 
 /// What a reader says of the types in other formats is only a guess from their text.
 bool StatesTypes(std::string_view format) {
-  return format == "parquet" || format == "orc" || format == "avro" || format == "arrow";
+  return format == "parquet" || format == "orc" || format == "avro" || format.starts_with("arrow");
 }
 
 }  // namespace
@@ -54,6 +56,14 @@ FolderTable::FolderTable(std::string path, std::span<const OldFile> files,
     keys_ = KeysOf(*own);
   RequireLayout(files);
   old_ = ColumnsOf(files);
+  is_text_key_.resize(keys_.size());
+  for (const OldFile& file : files) {
+    for (size_t i = 0; i < keys_.size() && HasKeys(file); ++i) {
+      if (file.listed.partitions[i].value.value_or("").find_first_not_of("0123456789-.: ") !=
+          std::string::npos)
+        is_text_key_[i] = true;
+    }
+  }
 }
 
 bool FolderTable::IsKey(const std::string& name) const {
@@ -150,6 +160,8 @@ void FolderTable::Bind(std::span<const TargetColumn> columns) {
     }
     if (placed[*index]) throw Error(Code::kUsage, "--partition-by names {} twice", Quoted(key));
     if (old_.schema.empty()) key = columns[*index].name;
+    if (const FieldType& type = columns[*index].type; !type.IsNumber() && !type.IsDate())
+      is_text_key_[key_sources_.size()] = true;
     key_sources_.push_back(*index);
     placed[*index] = true;
   }
@@ -219,7 +231,22 @@ std::string FolderTable::PartitionOf(const OldFile& file) const {
   std::string path;
   for (size_t i = 0; i < keys_.size() && HasKeys(file); ++i)
     AppendPartitionName(keys_[i], file.listed.partitions[i].value, path);
-  return path;
+  return Canonical(path);
+}
+
+std::string FolderTable::Canonical(std::string_view partition) const {
+  constexpr std::string_view kMidnight = " 00%3A00%3A00";
+  std::string canonical;
+  for (size_t i = 0; !partition.empty(); ++i) {
+    const size_t equals = partition.find('=');
+    const size_t slash = partition.find('/');
+    std::string_view value = partition.substr(equals + 1, slash - equals - 1);
+    if (!is_text_key_[i]) value = WithoutTrailingZeros(value);
+    if (!is_text_key_[i] && value.ends_with(kMidnight)) value.remove_suffix(kMidnight.size());
+    canonical += fmt::format("{}={}/", partition.substr(0, equals), value);
+    partition.remove_prefix(slash + 1);
+  }
+  return canonical;
 }
 
 }  // namespace wharf

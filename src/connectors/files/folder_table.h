@@ -29,7 +29,10 @@ class FolderTable {
 
   /// Throws if the new files would not go with what the folder holds by now.
   void RequireFit(std::span<const OldFile> files) const;
-  /// The partition's folder as Wharf would spell it; empty if it is not one of these keys.
+  /// A partition's folder, the same for numbers or times that are equal: 2 and 2.0, or a day and
+  /// its midnight. Follows `Bind`.
+  std::string Canonical(std::string_view partition) const;
+  /// Canonical; empty if it is not one of these keys.
   std::string PartitionOf(const OldFile& file) const;
 
  private:
@@ -47,6 +50,8 @@ class FolderTable {
   const ExportRequest& request_;
   TargetFormat format_;
   std::vector<std::string> keys_;
+  /// For each key: its old or new values are compared as they are spelled.
+  std::vector<bool> is_text_key_;
   Columns old_;
 
   std::vector<TargetColumn> file_columns_;

@@ -18,9 +18,10 @@ void ExpandBraces(const std::string& pattern, std::vector<std::vector<std::strin
   for (size_t at = 0; at < pattern.size(); ++at) {
     const char c = pattern[at];
     if (c == '\\') ++at;
-    if ((c == '{' && depth++ == 0) || (c == ',' && depth == 1)) marks.push_back(at);
-    if (c != '}' || depth == 0 || --depth > 0) continue;
-    marks.push_back(at);
+    if (c == '{') ++depth;
+    if (depth == 1 && (c == '{' || c == ',' || c == '}')) marks.push_back(at);
+    if (c != '}' || depth == 0) continue;
+    if (--depth > 0) continue;
     for (size_t i = 0; i + 1 < marks.size(); ++i) {
       ExpandBraces(pattern.substr(0, marks.front()) +
                        pattern.substr(marks[i] + 1, marks[i + 1] - marks[i] - 1) +

@@ -1,6 +1,7 @@
 #include "connectors/files/intent.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/strings.h"
@@ -115,8 +116,8 @@ void Intent::Complete(const Location& folder, const Claim& lock) const {
     lock.Confirm();
     storage.Remove(folder.path + removals[i]);
   });
-  for (auto deepest = emptied.rbegin(); deepest != emptied.rend(); ++deepest) {
-    if (*deepest != folder.path) storage.RemoveIfEmpty(*deepest);
+  for (const std::string& deepest : emptied | std::views::reverse) {
+    if (deepest != folder.path) storage.RemoveIfEmpty(deepest);
   }
   Sync(folder, emptied);
 

@@ -130,6 +130,7 @@ void Listing::Add(const Visit& folder, const Entry& entry, std::vector<Visit>& n
                  entry.is_link ? reaches_.back().resolved : folder.resolved + '/' + entry.name,
                  below, folder.partitions};
   if (std::optional<PartitionValue> partition = PartitionValue::Parse(entry.name)) {
+    if (partition->value) key_values_[partition->key].insert(*partition->value);
     if (IsRuledOut(*partition)) return;
     visit.partitions.push_back(std::move(*partition));
   }

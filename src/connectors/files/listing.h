@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_set>
 #include <vector>
@@ -31,6 +33,8 @@ class Listing {
   /// The folders, of those listed and those they are partitions of, in which files are being
   /// published or a dead run left off doing so.
   const std::vector<std::string>& unsettled() const { return unsettled_; }
+  /// The values that were seen of each partition key, in folders that were ruled out too.
+  const std::map<std::string, std::set<std::string>>& key_values() const { return key_values_; }
 
   /// Whether `path` is one of the files, or would be once it exists. With a final slash: whether
   /// that holds for any path in the folder.
@@ -64,6 +68,7 @@ class Listing {
   std::string base_name_;
   std::vector<ListedFile> files_;
   std::vector<std::string> unsettled_;
+  std::map<std::string, std::set<std::string>> key_values_;
   std::vector<Reach> reaches_;
   std::unordered_set<std::string> visited_;
   std::vector<Visit> links_;

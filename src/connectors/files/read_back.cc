@@ -12,14 +12,21 @@ namespace {
 constexpr std::string_view kHint =
     "nothing was published; check the disk, and that no other program changes hidden files there";
 
+/// A format without a type for NULL alone gives text in its place.
+FieldType WithTextForNulls(FieldType type) {
+  for (Field& child : type.children) child.type = WithTextForNulls(child.type);
+  return type.kind == Kind::kNull ? FieldType::Of(Kind::kString) : type;
+}
+
 /// A row or value that does not fit spoils the digest.
 Digest DigestOf(const Batch& batch, std::span<const TargetColumn> columns) {
   Digest digest = {.rows = batch.malformed.size()};
   std::vector<Column> values;
   Findings findings;
   for (const auto& [read, column] : std::views::zip(batch.columns, columns))
-    values.push_back(column.type.kind == Kind::kNull ? read
-                                                     : Convert(read, column.type, {}, findings));
+    values.push_back(column.type.kind == Kind::kNull
+                         ? read
+                         : Convert(read, WithTextForNulls(column.type), {}, findings));
   digest.Add(HashRows(values, columns));
   digest.sum += findings.invalid.size();
   return digest;

@@ -170,6 +170,7 @@ class PostgresSnapshot : public StandardSnapshot {
     Execute("SELECT 1");
   }
 
+ protected:
   void Stream(const std::string& sql, const RowReader& read) override {
     UseCursors(connection(), true);
     StandardSnapshot::Stream(sql, read);
@@ -206,6 +207,7 @@ class PostgresSnapshot : public StandardSnapshot {
     }
   }
 
+ private:
   std::string settings_;
 };
 
@@ -215,9 +217,8 @@ class OracleSnapshot : public StandardSnapshot {
 
   std::string Compare(const SourceColumn& column, std::string_view comparison, const Mark& mark,
                       Axis axis) const override {
-    if (axis != Axis::kInstant)
-      return Snapshot::Compare(column, comparison, mark,
-                               axis);  // NOLINT(bugprone-parent-virtual-call)
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call)
+    if (axis != Axis::kInstant) return Snapshot::Compare(column, comparison, mark, axis);
     return fmt::format("{} {} TIMESTAMP '{} +00:00'", SqlName(column.field.name), comparison,
                        MarkText(mark, Axis::kLocalTime));
   }
@@ -232,6 +233,7 @@ class OracleSnapshot : public StandardSnapshot {
     Execute("SET TRANSACTION READ ONLY");
   }
 
+ protected:
   void AssignTypes(std::span<const ResultColumn> described, Selection& selection) override {
     StandardSnapshot::AssignTypes(described, selection);
     for (size_t i = 0; i < described.size(); ++i) {

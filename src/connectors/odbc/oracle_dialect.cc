@@ -60,7 +60,7 @@ class OracleDialect : public StandardDatabase {
   }
 
   std::string Constant(const Column& value) const override {
-    const std::string plain = Database::Constant(value);
+    std::string plain = Database::Constant(value);
     if (value.type.kind == Kind::kBoolean) return plain == "true" ? "1" : "0";
     if (!value.type.IsDate()) return plain;
     return (value.type.kind == Kind::kDate ? "DATE " : "TIMESTAMP ") + ReplaceAll(plain, "+", " +");

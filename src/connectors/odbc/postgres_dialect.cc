@@ -83,8 +83,9 @@ class PostgresDialect : public StandardDatabase {
     if (!request().dry_run) Execute(postgres::AdvisoryLock(name));
   }
   std::string FirstRows(uint64_t count) const override {
+    // NOLINTNEXTLINE(bugprone-parent-virtual-call)
     return Database::FirstRows(count);
-  }  // NOLINT(bugprone-parent-virtual-call)
+  }
 
   /// Savepoints of one name pile up unless they are released.
   void Savepoint(SavepointStep step) override {

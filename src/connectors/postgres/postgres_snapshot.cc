@@ -174,6 +174,7 @@ class PostgresSnapshot : public Snapshot {
     Selection selection = {.from = Subquery(query) + " q", .query = query};
     AsLeader([&] { DescribeColumns(leader_, types_, selection); });
     std::vector<std::string> names;
+    names.reserve(selection.columns.size());
     for (const SourceColumn& column : selection.columns) names.push_back(column.field.name);
     selection.from += fmt::format("({})", SqlNames(names));
     return selection;
@@ -233,12 +234,12 @@ class PostgresSnapshot : public Snapshot {
     const std::string sql = Statement(reading, reading.condition);
     // The answer must hold for every scan, even if new statistics come in between.
     const auto [known, is_new] = reads_all_pages_.try_emplace(sql);
+    bool& reads_all = known->second;
     if (is_new) {
-      AsLeader([&] {
-        known->second = leader_.Query("EXPLAIN " + sql).Text(0, 0).starts_with("Seq Scan");
-      });
+      AsLeader(
+          [&] { reads_all = leader_.Query("EXPLAIN " + sql).Text(0, 0).starts_with("Seq Scan"); });
     }
-    return known->second;
+    return reads_all;
   }
 
   /// More connections in the same snapshot, as far as the server allows them.

@@ -71,6 +71,7 @@ class MergeLoad : public Load {
     std::vector<uint32_t> rows = known_->Sift(unsifted.prints);
     if (rows.empty()) return;
     std::vector<Column> columns;
+    columns.reserve(unsifted.columns.size());
     for (const Column& column : unsifted.columns) columns.push_back(column.Take(rows));
     feed_->Stage(
         feed_->Encode(columns),

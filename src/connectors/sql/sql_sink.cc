@@ -154,6 +154,9 @@ class SqlSink : public Sink, PositionStore {
   }
 
   void Save(const std::string& text) override { state_.Save(text); }
+  void Void(const std::function<bool(const std::string&)>& is_void) override {
+    state_.Void(is_void);
+  }
   std::map<std::string, std::string> List() override { return state_.List(); }
   void Forget(std::span<const std::string> names) override { state_.Forget(names); }
 

@@ -96,6 +96,27 @@ void StateTable::Save(const std::string& text) {
     Insert(part, fence, std::string_view(text).substr(part * length, length));
 }
 
+void StateTable::Delete(const std::string& position) {
+  database_.Execute(fmt::format(R"(DELETE FROM {} WHERE "name" = {})", database_.SqlNameOf(name_),
+                                Literal(position)));
+}
+
+void StateTable::Void(const std::function<bool(const std::string&)>& is_void) {
+  if (!database_.HasTable(name_)) return;
+  std::map<std::string, Stored> positions;
+  database_.Savepoint(SavepointStep::kSet);
+  try {
+    positions = Read("1 = 1");
+  } catch (const Error& error) {
+    // The table may be another user's, which must not stand in the way of this load.
+    if (error.code() != Code::kDatabase) throw;
+    database_.Savepoint(SavepointStep::kUndo);
+  }
+  for (const auto& [position, stored] : positions) {
+    if (is_void(stored.text)) Delete(position);
+  }
+}
+
 std::map<std::string, std::string> StateTable::List() {
   std::map<std::string, std::string> texts;
   if (!database_.OpenTable(name_)) return texts;
@@ -104,9 +125,7 @@ std::map<std::string, std::string> StateTable::List() {
 }
 
 void StateTable::Forget(std::span<const std::string> positions) {
-  for (const std::string& position : positions)
-    database_.Execute(fmt::format(R"(DELETE FROM {} WHERE "name" = {})", database_.SqlNameOf(name_),
-                                  Literal(position)));
+  for (const std::string& position : positions) Delete(position);
   database_.Commit();
 }
 

@@ -19,6 +19,7 @@ class StateTable {
   bool CreateEarly();
   std::optional<std::string> Claim(const std::string& position);
   void Save(const std::string& text);
+  void Void(const std::function<bool(const std::string&)>& is_void);
 
   std::map<std::string, std::string> List();
   void Forget(std::span<const std::string> positions);
@@ -32,6 +33,7 @@ class StateTable {
 
   std::string Literal(std::string_view text) const;
   void Create();
+  void Delete(const std::string& position);
   std::map<std::string, Stored> Read(const std::string& condition);
   void Insert(size_t part, const std::string& fence, std::string_view text);
 

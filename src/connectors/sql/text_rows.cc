@@ -53,6 +53,7 @@ void TextRows::Add(std::span<const std::optional<std::string_view>> row) {
 std::vector<Column> TextRows::Finish() {
   std::vector<Column> texts;
   Findings none;
+  texts.reserve(columns_.size());
   for (ColumnBuilder& column : columns_) texts.push_back(column.Finish(none));
   bytes_ = 0;
   return texts;

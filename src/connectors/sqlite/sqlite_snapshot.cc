@@ -12,7 +12,7 @@
 namespace wharf::sqlite {
 namespace {
 
-const std::string& Existing(const std::string& path) {
+std::string Existing(const std::string& path) {
   if (!std::filesystem::exists(path)) throw Error(Code::kNotFound, "{} does not exist", path);
   return path;
 }

@@ -182,9 +182,12 @@ class FileSystem : public Storage {
     const File original = File::Open(from, O_RDONLY);
     StagedFile copy(to);
     Buffer block(kMiB);
-    for (uint64_t at = 0; const size_t count = original.ReadAt(at, {block.data(), kMiB});
-         at += count)
+    for (uint64_t at = 0;;) {
+      const size_t count = original.ReadAt(at, {block.data(), kMiB});
+      if (count == 0) break;
       copy.Write({block.data(), count});
+      at += count;
+    }
     copy.Publish(true);
     Remove(from);
     return true;

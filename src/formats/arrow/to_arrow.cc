@@ -192,7 +192,7 @@ std::shared_ptr<arrow::Schema> ToArrowSchema(std::span<const TargetColumn> colum
 void AppendBits(const uint8_t* flags, size_t count, bool invert, Buffer& out) {
   char* bits = out.Room((count + 7) / 8);
   for (size_t i = 0; i < count; i += 8) {
-    const uint64_t eight = ReadRaw<uint64_t>(reinterpret_cast<const char*>(flags + i));
+    const auto eight = ReadRaw<uint64_t>(reinterpret_cast<const char*>(flags + i));
     const uint64_t packed = (eight & 0x0101010101010101) * 0x0102040810204080 >> 56;
     *bits++ = static_cast<char>(invert ? ~packed : packed);
   }

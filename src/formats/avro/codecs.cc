@@ -42,6 +42,7 @@ auto StepStream(Stream& stream, std::string_view& in, std::span<char>& out, Run 
 }
 
 class Copier : public Inflater {
+ public:
   void Reset() override {}
   bool Step(std::string_view& in, std::span<char>& out) override {
     const size_t count = in.copy(out.data(), out.size());
@@ -52,16 +53,19 @@ class Copier : public Inflater {
 };
 
 class DeflateInflater : public Inflater {
+ public:
   void Reset() override { isal_inflate_init(&state_); }
   bool Step(std::string_view& in, std::span<char>& out) override {
     RequireIntact(StepStream(state_, in, out, isal_inflate) == ISAL_DECOMP_OK);
     return state_.block_state == ISAL_BLOCK_FINISH;
   }
 
+ private:
   inflate_state state_;
 };
 
 class ZstandardInflater : public Inflater {
+ public:
   void Reset() override {
     if (context_ == nullptr) throw std::bad_alloc();
     ZSTD_DCtx_reset(context_.get(), ZSTD_reset_session_only);
@@ -76,6 +80,7 @@ class ZstandardInflater : public Inflater {
     return status == 0;
   }
 
+ private:
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
@@ -83,7 +88,6 @@ class Bzip2Inflater : public Inflater {
  public:
   ~Bzip2Inflater() override { BZ2_bzDecompressEnd(&stream_); }
 
- private:
   void Reset() override {
     BZ2_bzDecompressEnd(&stream_);
     if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
@@ -94,6 +98,7 @@ class Bzip2Inflater : public Inflater {
     return status == BZ_STREAM_END;
   }
 
+ private:
   bz_stream stream_{};
 };
 
@@ -101,7 +106,6 @@ class XzInflater : public Inflater {
  public:
   ~XzInflater() override { lzma_end(&stream_); }
 
- private:
   void Reset() override {
     constexpr size_t kEnoughForEveryPreset = 80 * kMiB;
     if (lzma_stream_decoder(&stream_, kEnoughForEveryPreset, 0) != LZMA_OK) throw std::bad_alloc();
@@ -113,6 +117,7 @@ class XzInflater : public Inflater {
     return status == LZMA_STREAM_END;
   }
 
+ private:
   lzma_stream stream_{};
 };
 

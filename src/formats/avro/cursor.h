@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "formats/avro/container.h"
 #include "formats/avro/schema.h"
 #include "formats/damage.h"
@@ -44,7 +46,7 @@ class Cursor {
 
   /// Appends the next `size` bytes.
   void Bytes(uint64_t size, Buffer& out) {
-    if (size > static_cast<size_t>(end_ - at_)) [[unlikely]]
+    if (std::cmp_greater(size, end_ - at_)) [[unlikely]]
       return BytesInPieces(size, out);
     Spend(size);
     out.EndAt(CopyText(out.Room(size), at_, size));
@@ -71,7 +73,7 @@ class Cursor {
  private:
   /// Makes so many bytes lie together, unless the block ends first.
   void Want(size_t count) {
-    if (static_cast<size_t>(end_ - at_) < count && !is_drained_) [[unlikely]]
+    if (std::cmp_less(end_ - at_, count) && !is_drained_) [[unlikely]]
       Refill();
   }
   void MoveTo(const char* next) {

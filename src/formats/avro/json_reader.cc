@@ -6,14 +6,14 @@
 namespace wharf::avro {
 namespace {
 
-const Node& ChosenBranch(const Node& node, Cursor& in) {
-  return node.type == Type::kUnion ? *node.children[in.Index(node.children.size())] : node;
+const Node* ChosenBranch(const Node& node, Cursor& in) {
+  return node.type == Type::kUnion ? node.children[in.Index(node.children.size())] : &node;
 }
 
 }  // namespace
 
 bool JsonReader::Read(Cursor& in) {
-  const Node& node = ChosenBranch(node_, in);
+  const Node& node = *ChosenBranch(node_, in);
   if (node.type == Type::kNull) return false;
   Walk(node, 0, in);
   ends_.emplace_back(frame_.size(), gaps_.size());
@@ -41,7 +41,7 @@ void JsonReader::WalkRecord(const Node& record, int depth, Cursor& in) {
     if (i > 0) frame_.Append(',');
     AppendJsonString(record.names[i], frame_);
     frame_.Append(':');
-    Walk(ChosenBranch(*record.children[i], in), depth, in);
+    Walk(*ChosenBranch(*record.children[i], in), depth, in);
   }
   frame_.Append('}');
 }
@@ -57,7 +57,7 @@ void JsonReader::WalkCollection(const Node& collection, int depth, Cursor& in) {
         Walk(MapKey(), depth, in);
         frame_.Append(':');
       }
-      Walk(ChosenBranch(*collection.children[0], in), depth, in);
+      Walk(*ChosenBranch(*collection.children[0], in), depth, in);
     }
   }
   frame_.Append(is_map ? '}' : ']');

@@ -83,14 +83,13 @@ class Inflater : public StreamDecoder {
       : StreamDecoder(compression, std::move(packed), std::move(file)),
         is_gzip_(compression == Compression::kGzip) {}
 
- private:
+ protected:
   void Restart() override {
     isal_inflate_init(&state_);
     isal_gzip_header_init(&header_);
     state_.crc_flag = is_gzip_ ? ISAL_GZIP_NO_HDR_VER : ISAL_DEFLATE;
     in_header_ = is_gzip_;
   }
-
   bool Step(std::span<char>& in, std::span<char>& out) override {
     state_.next_in = reinterpret_cast<uint8_t*>(in.data());
     state_.avail_in = in.size();
@@ -107,6 +106,7 @@ class Inflater : public StreamDecoder {
     return state_.block_state == ISAL_BLOCK_FINISH;
   }
 
+ private:
   bool is_gzip_;
   bool in_header_ = false;
   isal_gzip_header header_;
@@ -117,11 +117,10 @@ class ZstdDecoder : public StreamDecoder {
  public:
   using StreamDecoder::StreamDecoder;
 
- private:
+ protected:
   void Restart() override {
     if (context_ == nullptr) throw std::bad_alloc();
   }
-
   bool Step(std::span<char>& in, std::span<char>& out) override {
     ZSTD_inBuffer from = {in.data(), in.size(), 0};
     ZSTD_outBuffer to = {out.data(), out.size(), 0};
@@ -138,6 +137,7 @@ class ZstdDecoder : public StreamDecoder {
     return status == 0;
   }
 
+ private:
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
@@ -146,12 +146,11 @@ class Bzip2Decoder : public StreamDecoder {
   using StreamDecoder::StreamDecoder;
   ~Bzip2Decoder() override { BZ2_bzDecompressEnd(&stream_); }
 
- private:
+ protected:
   void Restart() override {
     BZ2_bzDecompressEnd(&stream_);
     if (BZ2_bzDecompressInit(&stream_, 0, 0) != BZ_OK) throw std::bad_alloc();
   }
-
   bool Step(std::span<char>& in, std::span<char>& out) override {
     stream_.next_in = in.data();
     stream_.avail_in = in.size();
@@ -164,6 +163,7 @@ class Bzip2Decoder : public StreamDecoder {
     return status == BZ_STREAM_END;
   }
 
+ private:
   bz_stream stream_ = {};
 };
 

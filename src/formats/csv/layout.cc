@@ -162,6 +162,7 @@ class LayoutFinder {
     layout_.empty_is_text = layout_.dialect.escape && (!options_.quote || sample.has_escaped_null);
     FieldType type = FieldType::Of(Kind::kUntyped);
     type.empty_is_missing = layout_.quotes_everything || layout_.empty_is_text;
+    type.is_between_commas = layout_.dialect.delimiter == ',';
     layout_.schema = sample.Columns(type, options_.no_header, name_);
     if (options_.no_header) return;
 

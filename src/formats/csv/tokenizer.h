@@ -225,7 +225,8 @@ inline char* Unescape(std::string_view content, bool is_quoted, const Dialect& d
   for (size_t i = 0; i < content.size(); ++i) {
     const size_t plain = FindAny(&content[i], content.size() - i, quote, escape.value_or(quote));
     out = static_cast<char*>(std::memmove(out, &content[i], plain)) + plain;
-    if ((i += plain) == content.size()) break;
+    i += plain;
+    if (i == content.size()) break;
     char c = content[i];
     if (c == escape && i + 1 < content.size()) {
       c = content[++i];

@@ -68,6 +68,18 @@ Column Protect(const Syntax& syntax, const Column& text, size_t level, Findings&
   });
 }
 
+/// Sees that the nested value which `out` has from `start` on is not read as empty or as NULL.
+const Problem* CheckCollection(const Syntax& syntax, const FieldType& type, bool has_items,
+                               size_t start, Buffer& out) {
+  const std::string_view written = out.view().substr(start);
+  if (written != kNullText) return has_items && written.empty() ? &kLoneItem : nullptr;
+  // Hive reads as NULL what it cannot parse, so where that is no text, NULL has a second spelling.
+  if (type.children[0].type.kind >= Kind::kString || syntax.Separator(0) == ' ') return &kLoneItem;
+  out.Resize(start);
+  out.Append(' ');
+  return nullptr;
+}
+
 Column Encode(const Syntax& syntax, const Column& column, size_t level, Findings& findings) {
   const FieldType& type = column.type;
   if (!type.IsNested()) {
@@ -94,16 +106,7 @@ Column Encode(const Syntax& syntax, const Column& column, size_t level, Findings
         out.Append(child.IsNull(item) ? kNullText : child.Text(item));
       }
     }
-    const std::string_view written = out.view().substr(start);
-    const bool seems_empty = !is_struct && end > begin && written.empty();
-    if (written != kNullText) return seems_empty ? &kLoneItem : nullptr;
-    // Hive reads as NULL what it cannot parse, so where that is no text, NULL has a second
-    // spelling.
-    if (type.children[0].type.kind >= Kind::kString || syntax.Separator(0) == ' ')
-      return &kLoneItem;
-    out.Resize(start);
-    out.Append(' ');
-    return nullptr;
+    return CheckCollection(syntax, type, !is_struct && end > begin, start, out);
   });
 }
 

@@ -95,7 +95,7 @@ void EncodeValues(const Column& values, ColumnRun& run) {
 }  // namespace
 
 FieldType StorableType(const FieldType& type) {
-  const FieldType text = FieldType::Of(Kind::kString);
+  FieldType text = FieldType::Of(Kind::kString);
   switch (type.kind) {
     case Kind::kInteger:
       return type.is_unsigned ? FieldType::Integer(2 * type.bits) : type;

@@ -40,16 +40,16 @@ class ByteReader : public FixedWidthReader {
   ByteReader(const TypeNode& node, Stripe& stripe)
       : FixedWidthReader(node, stripe, node.type), data_(stripe.Stream(node, kData)) {}
 
- private:
+ protected:
   size_t ReadValues(const Rows& rows) override {
     if (out_.type().kind != Kind::kBoolean)
-      return Spread<int64_t>(rows,
-                             [&](size_t, size_t) { return static_cast<int8_t>(data_.Next()); });
+      return Spread<int64_t>(rows, [&](size_t, size_t) { return SignedByte(data_.Next()); });
     auto* flags = reinterpret_cast<uint8_t*>(flags_.Room(rows.present));
     data_.ReadBits({flags, rows.present}, false);
     return Spread<uint8_t>(rows, [&](size_t index, size_t) { return flags[index]; });
   }
 
+ private:
   ByteDecoder data_;
   Buffer flags_;
 };
@@ -61,7 +61,7 @@ class IntegerReader : public FixedWidthReader {
         data_(Integers(node, stripe, kData, true)),
         has_julian_dates_(stripe.tail().has_julian_dates) {}
 
- private:
+ protected:
   size_t ReadValues(const Rows& rows) override {
     const auto values = ReadIntegers(data_, rows, numbers_);
     if (out_.type().kind == Kind::kDate) {
@@ -78,6 +78,7 @@ class IntegerReader : public FixedWidthReader {
     return Spread<int64_t>(rows, [&](size_t index, size_t) { return values[index]; });
   }
 
+ private:
   IntegerDecoder data_;
   bool has_julian_dates_;
 };
@@ -88,13 +89,14 @@ class FloatReader : public FixedWidthReader {
   FloatReader(const TypeNode& node, Stripe& stripe)
       : FixedWidthReader(node, stripe, node.type), data_(stripe.Stream(node, kData)) {}
 
- private:
+ protected:
   size_t ReadValues(const Rows& rows) override {
     const char* bytes = data_.Take(rows.present * sizeof(Float)).data();
     return Spread<double>(
         rows, [&](size_t index, size_t) { return ReadRaw<Float>(bytes + index * sizeof(Float)); });
   }
 
+ private:
   ByteStream& data_;
 };
 
@@ -106,7 +108,7 @@ class TimestampReader : public FixedWidthReader {
         nanos_(Integers(node, stripe, kSecondary, false)),
         clock_(stripe, node.kind == TypeKind::kInstant) {}
 
- private:
+ protected:
   size_t ReadValues(const Rows& rows) override {
     const auto seconds = ReadIntegers(seconds_, rows, numbers_);
     const auto nanos = ReadIntegers(nanos_, rows, fractions_);
@@ -117,6 +119,7 @@ class TimestampReader : public FixedWidthReader {
     });
   }
 
+ private:
   IntegerDecoder seconds_;
   IntegerDecoder nanos_;
   WriterClock clock_;
@@ -167,6 +170,7 @@ class DecimalReader : public FixedWidthReader {
     return shift < 0 ? value / factor : value;
   }
 
+ protected:
   size_t ReadValues(const Rows& rows) override {
     const auto scales = ReadIntegers(scales_, rows, numbers_);
     if (!out_.type().free_scale)
@@ -187,12 +191,13 @@ class DecimalReader : public FixedWidthReader {
     return 0;
   }
 
+ private:
   ByteStream& data_;
   IntegerDecoder scales_;
 };
 
 uint64_t CheckedLength(int64_t length) {
-  if (static_cast<uint64_t>(length) > kMaxFieldBytes) ThrowFieldTooLong();
+  if (length < 0 || std::cmp_greater(length, kMaxFieldBytes)) ThrowFieldTooLong();
   return length;
 }
 
@@ -203,7 +208,7 @@ class TextReader : public ColumnReader {
         data_(stripe.Stream(node, kData)),
         lengths_(Integers(node, stripe, kLength, false)) {}
 
- private:
+ protected:
   size_t ReadValues(const Rows& rows) override {
     const auto lengths = ReadIntegers(lengths_, rows, numbers_);
     uint64_t end = out_.values.size();
@@ -216,6 +221,7 @@ class TextReader : public ColumnReader {
     return 0;
   }
 
+ private:
   ByteStream& data_;
   IntegerDecoder lengths_;
   std::vector<int64_t> numbers_;
@@ -249,7 +255,7 @@ class DictionaryReader : public ColumnReader {
     dictionary_.owned_bytes = 0;  // It is there however many batches wait.
   }
 
- private:
+ protected:
   size_t ReadValues(const Rows& rows) override {
     const auto indexes = ReadIntegers(indexes_, rows, numbers_);
     size_t bytes = 0;
@@ -266,6 +272,7 @@ class DictionaryReader : public ColumnReader {
     return bytes;
   }
 
+ public:
   Column Finish(Findings& findings) override {
     const Column entries = out_.Finish(findings);
     Column texts = dictionary_.Take({entries.Values<uint32_t>(), entries.size});
@@ -274,6 +281,7 @@ class DictionaryReader : public ColumnReader {
     return texts;
   }
 
+ private:
   IntegerDecoder indexes_;
   Column dictionary_;
   std::vector<int64_t> numbers_;

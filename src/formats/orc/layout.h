@@ -41,17 +41,19 @@ enum class TypeKind : uint8_t {
 };
 
 enum StreamKind : uint8_t {
-  kPresent,
-  kData,
-  kLength,
-  kDictionaryData,
+  kPresent = 0,
+  kData = 1,
+  kLength = 2,
+  kDictionaryData = 3,
   kSecondary = 5,
-  kStreamKinds
+  kStreamKinds = 6
 };
 
 enum class Encoding : uint8_t { kDirect, kDictionary, kDirectV2, kDictionaryV2 };
 
 enum class Calendar : uint8_t { kUnknown, kJulianGregorian, kProlepticGregorian };
+
+constexpr int64_t SignedByte(uint8_t byte) { return int64_t{byte ^ 0x80} - 0x80; }
 
 /// The kinds of run in the second version of the integer encoding.
 enum RunKind : uint8_t { kShortRepeat, kDirect, kPatchedBase, kDelta };
@@ -64,33 +66,33 @@ constexpr std::array<uint8_t, 32> kWidths = {1,  2,  3,  4,  5,  6,  7,  8,  9, 
 struct PostScriptField {
   enum : uint16_t {
     kFooterLength = 1,
-    kCompression,
-    kBlockSize,
-    kVersion,
-    kMetadataLength,
-    kWriterVersion,
-    kMagic = 8000,
+    kCompression = 2,
+    kBlockSize = 3,
+    kVersion = 4,
+    kMetadataLength = 5,
+    kWriterVersion = 6,
+    kMagic = 8000
   };
 };
 struct FooterField {
   enum : uint8_t {
     kHeaderLength = 1,
-    kContentLength,
-    kStripes,
-    kTypes,
+    kContentLength = 2,
+    kStripes = 3,
+    kTypes = 4,
     kRows = 6,
-    kStatistics,
-    kRowIndexStride,
-    kWriter,
-    kEncryption,
-    kCalendar,
+    kStatistics = 7,
+    kRowIndexStride = 8,
+    kWriter = 9,
+    kEncryption = 10,
+    kCalendar = 11
   };
 };
 struct StripeField {
   enum : uint8_t { kOffset = 1, kIndexLength, kDataLength, kFooterLength, kRows };
 };
 struct TypeField {
-  enum : uint8_t { kKind = 1, kSubtypes, kNames, kPrecision = 5, kScale };
+  enum : uint8_t { kKind = 1, kSubtypes = 2, kNames = 3, kPrecision = 5, kScale = 6 };
 };
 struct StripeFooterField {
   enum : uint8_t { kStreams = 1, kEncodings, kTimeZone };
@@ -104,12 +106,12 @@ struct EncodingField {
 struct StatisticsField {
   enum : uint8_t {
     kValues = 1,
-    kIntegers,
-    kFloats,
-    kStrings,
+    kIntegers = 2,
+    kFloats = 3,
+    kStrings = 4,
     kDates = 7,
     kTimestamps = 9,
-    kHasNull
+    kHasNull = 10
   };
 };
 

@@ -13,7 +13,6 @@ class ParentReader : public ColumnReader {
     for (const TypeNode& child : node.children) children_.push_back(For(child, stripe));
   }
 
- protected:
   Column Finish(Findings& findings) override {
     Column column = out_.Finish(findings);
     for (const auto& reader : children_) {
@@ -24,6 +23,7 @@ class ParentReader : public ColumnReader {
     return column;
   }
 
+ protected:
   std::vector<std::unique_ptr<ColumnReader>> children_;
 };
 
@@ -31,7 +31,7 @@ class StructReader : public ParentReader {
  public:
   using ParentReader::ParentReader;
 
- private:
+ protected:
   size_t ReadValues(const Rows& rows) override {
     const uint8_t* nulls = rows.present == rows.nulls.size() ? nullptr : rows.nulls.data();
     size_t bytes = 0;
@@ -45,7 +45,7 @@ class CollectionReader : public ParentReader {
   CollectionReader(const TypeNode& node, Stripe& stripe)
       : ParentReader(node, stripe), lengths_(Integers(node, stripe, kLength, false)) {}
 
- private:
+ protected:
   size_t ReadValues(const Rows& rows) override {
     const auto lengths = ReadIntegers(lengths_, rows, numbers_);
     const size_t first = out_.last_end();
@@ -65,6 +65,7 @@ class CollectionReader : public ParentReader {
     return bytes;
   }
 
+ private:
   IntegerDecoder lengths_;
   std::vector<int64_t> numbers_;
 };
@@ -75,7 +76,7 @@ class UnionReader : public ParentReader {
   UnionReader(const TypeNode& node, Stripe& stripe)
       : ParentReader(node, stripe), node_(node), data_(stripe.Stream(node, kData)) {}
 
- private:
+ protected:
   size_t ReadValues(const Rows& rows) override {
     std::vector<size_t> counts(children_.size());
     for (size_t i = 0; i < rows.present; ++i) {
@@ -88,6 +89,7 @@ class UnionReader : public ParentReader {
     return bytes;
   }
 
+ public:
   Column Finish(Findings& findings) override {
     std::vector<JsonValues> branches;
     for (size_t i = 0; i < children_.size(); ++i) {
@@ -107,6 +109,7 @@ class UnionReader : public ParentReader {
     });
   }
 
+ private:
   const TypeNode& node_;
   ByteDecoder data_;
   std::vector<uint8_t> tags_;

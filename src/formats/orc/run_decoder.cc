@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "formats/damage.h"
+#include "formats/orc/layout.h"
 #include "formats/varint.h"
 
 namespace wharf::orc {
@@ -78,7 +79,7 @@ void IntegerDecoder::ReadRunOfVersion1() {
     return;
   }
   run_.resize(header + 3);
-  const auto step = static_cast<uint64_t>(static_cast<int8_t>(in_.Byte()));
+  const auto step = static_cast<uint64_t>(SignedByte(in_.Byte()));
   uint64_t next = Decoded(in_.Varint());
   for (uint64_t& value : run_) value = std::exchange(next, next + step);
 }

@@ -2,6 +2,7 @@
 
 #include <arrow/array/array_base.h>
 #include <arrow/array/util.h>
+#include <arrow/memory_pool.h>
 #include <arrow/scalar.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/statistics.h>
@@ -17,7 +18,8 @@ namespace {
 std::optional<Mark> MarkOf(const arrow::Scalar& scalar, const FieldType& type) {
   Findings findings;
   const Column stored =
-      FromArrow(Unwrap(arrow::MakeArrayFromScalar(scalar, 1))->data(), false, findings);
+      FromArrow(Unwrap(arrow::MakeArrayFromScalar(scalar, 1, arrow::system_memory_pool()))->data(),
+                false, findings);
   if (AxisOf(stored.type) != AxisOf(type)) return std::nullopt;
   const Mark mark = MarksOf(Convert(stored, type, {}, findings), findings).front();
   return findings.invalid.empty() ? std::optional(mark) : std::nullopt;

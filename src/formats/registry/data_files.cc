@@ -17,7 +17,7 @@ class HeldFile {
       : input_(file.open()),
         size_(input_->ReadAt(0, bytes_)),
         file_{file.name, [held = std::weak_ptr(input_), open = file.open] {
-                std::shared_ptr<Input> input = held.lock();
+                const std::shared_ptr<Input> input = held.lock();
                 return input != nullptr ? input : open();
               }} {}
 

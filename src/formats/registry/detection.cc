@@ -85,7 +85,7 @@ bool LooksLikeXml(std::string_view text) {
 /// A key and its value, and later another.
 bool LooksLikePairs(std::string_view line) {
   const auto starts_with_key = [](std::string_view text) {
-    const auto end = std::ranges::find_if_not(
+    const auto* const end = std::ranges::find_if_not(
         text, [](char c) { return IsLetter(c) || IsDigit(c) || "_.-"sv.contains(c); });
     return end != text.begin() && end != text.end() && *end == '=';
   };

@@ -36,6 +36,7 @@ const Format& Parquet() {
 
 const Format& Orc() { return FromArrowModule("WharfOrcFormat"); }
 const Format& Ipc() { return FromArrowModule("WharfIpcFormat"); }
+const Format& IpcStream() { return FromArrowModule("WharfIpcStreamFormat"); }
 
 constexpr uint16_t kDelimitedText = kText | kRows | kDelimiter | kEscape;
 
@@ -52,7 +53,8 @@ constexpr auto kFormats = std::to_array<KnownFormat>({
     {"parquet", "parquet parq pq", Parquet, kBinary},
     {"orc", "orc", Orc, kBinary},
     {"avro", "avro", AvroFormat, kBinary},
-    {"arrow", "arrow arrows feather ipc", Ipc, kBinary},
+    {"arrow", "arrow feather ipc", Ipc, kBinary},
+    {"arrows", "arrows", IpcStream, kBinary},
     {"xlsx", "xlsx xlsm excel", XlsxFormat, kRows | kSheets | kFormulas},
 });
 
@@ -87,6 +89,7 @@ const KnownFormat* FormatWithExtension(std::string_view extension) {
 const KnownFormat& FormatNamed(std::string_view name) {
   if (const KnownFormat* format = FormatWithExtension(LowerAscii(name))) return *format;
   std::vector<std::string> names;
+  names.reserve(kFormats.size());
   for (const KnownFormat& format : kFormats) names.emplace_back(format.name);
   throw Error(Code::kUsage, "the format {} is not supported", Quoted(name))
       .Hint("the formats are " + Join(names, ", "));

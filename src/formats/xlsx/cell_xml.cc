@@ -25,11 +25,11 @@ constexpr size_t kMostDigits = 15;
 
 /// Those for milliseconds follow their plain ones. Numbers with 1 to `kMostDigits` places come
 /// last.
-enum Style : uint8_t { kPlain, kHeader, kDay, kDayAndTime, kTime = 5, kWhole = 7 };
+enum Style : uint8_t { kPlain = 0, kHeader = 1, kDay = 2, kDayAndTime = 3, kTime = 5, kWhole = 7 };
 
 constexpr auto kFormatCodes = std::to_array<std::string_view>(
-    {"General", "General", "yyyy\\-mm\\-dd", "yyyy\\-mm\\-dd\\ hh:mm:ss",
-     "yyyy\\-mm\\-dd\\ hh:mm:ss.000", "hh:mm:ss", "hh:mm:ss.000", "0"});
+    {"General", "General", R"(yyyy\-mm\-dd)", R"(yyyy\-mm\-dd\ hh:mm:ss)",
+     R"(yyyy\-mm\-dd\ hh:mm:ss.000)", "hh:mm:ss", "hh:mm:ss.000", "0"});
 
 void Open(int style, Buffer& out) {
   if (style == kPlain) return out.Append("<c");

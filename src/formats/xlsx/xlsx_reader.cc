@@ -137,6 +137,7 @@ class BatchBuilder {
     const std::string place = fmt::format("cell {}{}", ColumnLetters(cell.column), row.number);
     const std::string_view value = cell.In(text_);
     std::vector<std::string> texts;
+    texts.reserve(row.cells.size());
     for (const Cell& each : row.cells) texts.emplace_back(each.In(text_));
     MalformedRecord record = {.line = row.number, .text = Join(texts, "\t")};
     const size_t index = cell.column - layout_.first_column;

@@ -110,3 +110,14 @@ def test_resources_do_not_change_the_result(wharf, target, threads, memory):
     report = load(wharf, target, text, *options, "--threads", threads, "--memory", memory)
     assert report["rows"]["rejected"] == 1
     assert [(int(number), value) for number, value in target.read()[1]] == rows
+
+
+@pytest.mark.parametrize(("name", "text"), [("e.json", "[]"), ("e.jsonl", ""), ("e.hive", "")])
+def test_an_empty_source_without_a_header_empties_a_table(wharf, table, name, text):
+    assert "is empty" in wharf.fail(wharf.write(name, text), *table.arguments)["reason"]
+    load(wharf, table, "id,v\n1,a\n")
+    wharf.export(name, *table.arguments)
+    wharf.fail(wharf.write("cut.csv", ""), *table.arguments, "--mode", "overwrite")
+    assert table.rows() == [(1, "a")]
+    wharf.export(name, *table.arguments, "--mode", "overwrite")
+    assert table.rows() == []
