@@ -88,7 +88,7 @@ MISTAKES = [
     "export|in.csv|a.db|postgresql://u:sesame@127.0.0.1/db",
     "export|in.csv|a.db|--mode|postgresql://u:sesame@127.0.0.1/db",
     "export|in.csv|a.db|--table|postgresql://u:sesame@127.0.0.1/db",
-    "export|postgresql://u:sesame@127.0.0.1/db|a.db",
+    "export|postgresql://u:sesame@127.0.0.1/db|a.db|--partition|a=1",
     "inspect|u:sesame@127.0.0.1/db",
     "postgresql://u:sesame@127.0.0.1/db",
 ]
