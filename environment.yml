@@ -31,9 +31,6 @@ dependencies:
   - xxhash
   - zstd
   - cereal=1.3
-  - libboost-headers
-  - libthrift
-  - thrift-compiler
   - cli11=2
   - fast_float=8
   - fmt=12
