@@ -40,10 +40,7 @@ void Apply(const Location& folder, const Intent& intent, std::vector<OldFile>& f
     if (!entry.IsFile()) continue;
     ListedFile listed = {folder.storage->Open(folder.path + staged, entry), entry};
     listed.input.name = folder.path + path;
-    for (const std::string& name : Split(FolderOf(path), '/')) {
-      if (const auto partition = PartitionValue::Parse(name))
-        listed.partitions.push_back(*partition);
-    }
+    listed.partitions = PartitionsIn(FolderOf(path));
     files.push_back({std::move(listed), path});
   }
 }

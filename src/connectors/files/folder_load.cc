@@ -10,7 +10,6 @@
 #include "connectors/files/partition_spool.h"
 #include "connectors/files/read_back.h"
 #include "connectors/files/staged_files.h"
-#include "connectors/storage/folder_lock.h"
 #include "engine/pipeline.h"
 
 namespace wharf {
@@ -42,20 +41,19 @@ class NewFolder {
 
 class FolderLoad : public Load {
  public:
-  FolderLoad(const Location& folder, bool exists, const FolderTable& table,
-             Replacement& replacement, FolderPositions& positions, const LoadSpec& spec,
-             const ExportRequest& request)
-      : folder_(folder),
-        new_folder_(folder, exists),
+  FolderLoad(Publisher& publisher, bool desk_exists, const FileLayout& table,
+             FolderPositions& positions, const LoadSpec& spec, const ExportRequest& request)
+      : publisher_(publisher),
+        desk_(publisher.desk()),
+        new_folder_(desk_, desk_exists),
         table_(table),
-        replacement_(replacement),
         positions_(positions),
         spec_(spec),
         request_(request),
         // An upload holds a part or two besides.
         writers_(std::clamp(spec.buffer_bytes / (16 * kMiB), spec.threads,
-                            folder.storage->Concurrency(spec.threads))),
-        staged_(folder, table, request.write),
+                            desk_.storage->Concurrency(spec.threads))),
+        staged_(desk_, table),
         series_(staged_, "", spec.buffer_bytes),
         spool_(spec.buffer_bytes, Resources::For(request).batch_bytes,
                std::bind_front(&FolderLoad::WritePartition, this)) {}
@@ -81,14 +79,14 @@ class FolderLoad : public Load {
     spool_.Finish(writers_);
     if (request_.verify) {
       Digest found;
-      for (const auto& [partition, digest] : DigestsOf(staged_.files())) found += digest;
+      for (const auto& [partition, digest] : DigestsOfStaged()) found += digest;
       RequireSameFiles(sent_, found);
     }
     staged_.Sync();
 
-    lock_ = LockFolder(folder_, request_.lock_timeout);
+    lock_ = publisher_.Lock();
     Receipt receipt;
-    const std::optional<Intent> pending = Intent::Read(folder_);
+    const std::optional<Intent> pending = Intent::Read(desk_);
     if (pending && IsRerunOf(*pending)) {
       intent_ = *pending;
       is_rerun_ = true;
@@ -96,14 +94,11 @@ class FolderLoad : public Load {
                         "completed in place of adding them again"}};
     }
     if (pending) {
-      pending->Complete(folder_, *lock_);
+      publisher_.Complete(*pending, *lock_);
       receipt.notes.emplace_back("first completed what an interrupted run had begun to publish");
       staged_.ClearAbandoned();
     }
-    const std::vector<OldFile> old_files = ListOldFiles(folder_, std::nullopt, spec_.threads);
-    table_.RequireFit(old_files);
-    Plan(old_files);
-    receipt.notes.append_range(replacement_.Notes(old_files, intent_.removals));
+    receipt.notes.append_range(Plan());
     return receipt;
   }
 
@@ -112,7 +107,7 @@ class FolderLoad : public Load {
     new_folder_.Keep();
     if (!has_work) return;
     try {
-      intent_.Complete(folder_, *lock_);
+      publisher_.Complete(intent_, *lock_);
     } catch (...) {
       throw Unfinished(CurrentError());
     }
@@ -133,20 +128,28 @@ class FolderLoad : public Load {
     series.Close();
   }
 
-  std::map<std::string, Digest> DigestsOf(std::span<const StagedFiles::Staged> files) const {
+  /// A file, and the canonical name of its partition.
+  using Placed = std::pair<std::string, Location>;
+
+  std::map<std::string, Digest> DigestsOf(std::span<const Placed> files) const {
     std::vector<Digest> digests(files.size());
     const size_t at_once = std::clamp<size_t>(files.size(), 1, writers_);
     ForEachInParallel(files.size(), at_once, [&](size_t i) {
-      const std::string& path = files[i].path;
-      digests[i] =
-          DigestOfFile(folder_.storage->Open(path, folder_.storage->Stat(path)), table_.format(),
-                       table_.file_columns(), std::max<size_t>(1, spec_.threads / at_once),
-                       spec_.buffer_bytes / at_once);
+      const auto& [storage, path] = files[i].second;
+      digests[i] = DigestOfFile(storage->Open(path, storage->Stat(path)), table_.format(),
+                                table_.file_columns(), std::max<size_t>(1, spec_.threads / at_once),
+                                spec_.buffer_bytes / at_once);
     });
     std::map<std::string, Digest> by_partition;
-    for (size_t i = 0; i < files.size(); ++i)
-      by_partition[table_.Canonical(files[i].partition)] += digests[i];
+    for (size_t i = 0; i < files.size(); ++i) by_partition[files[i].first] += digests[i];
     return by_partition;
+  }
+
+  std::map<std::string, Digest> DigestsOfStaged() const {
+    std::vector<Placed> files;
+    for (const auto& [partition, path] : staged_.files())
+      files.push_back({table_.Canonical(partition), {desk_.storage, path}});
+    return DigestsOf(files);
   }
 
   std::string Origin() const {
@@ -157,41 +160,32 @@ class FolderLoad : public Load {
   /// An append that did not end is run again, and that must not bring its rows twice.
   bool IsRerunOf(const Intent& pending) const {
     if (pending.origin.empty() || pending.origin != Origin()) return false;
-    std::unordered_map<std::string, std::string> added;
+    const Location folder = publisher_.Folder().value_or(desk_);
+    std::vector<Placed> theirs;
     for (const auto& [staged, path] : pending.additions) {
-      const bool has_moved = !folder_.storage->Stat(folder_.path + staged).Exists();
-      added[path] = folder_.path + (has_moved ? path : staged);
-    }
-    std::vector<StagedFiles::Staged> theirs;
-    for (const OldFile& file : ListOldFiles(folder_, pending, spec_.threads)) {
-      if (added.contains(file.path)) theirs.push_back({table_.PartitionOf(file), added[file.path]});
+      Location file = {desk_.storage, desk_.path + staged};
+      if (!file.storage->Stat(file.path).Exists()) file = {folder.storage, folder.path + path};
+      if (!file.storage->Stat(file.path).Exists()) return false;
+      theirs.emplace_back(table_.PartitionOf(PartitionsIn(FolderOf(path))), file);
     }
     try {
-      return DigestsOf(theirs) == DigestsOf(staged_.files());
+      return DigestsOf(theirs) == DigestsOfStaged();
     } catch (const Error& error) {
       if (error.code() != Code::kMismatch) throw;
       return false;
     }
   }
 
-  void Plan(std::span<const OldFile> old_files) {
+  /// Returns notes.
+  std::vector<std::string> Plan() {
     std::set<std::string> written;
     for (const StagedFiles::Staged& file : staged_.files())
       written.insert(table_.Canonical(file.partition));
-    intent_ = {.workspace = staged_.workspace().folder().substr(folder_.path.size()),
+    Publisher::Change change = publisher_.Plan(written);
+    intent_ = {.workspace = staged_.workspace().folder().substr(desk_.path.size()),
                .origin = Origin(),
-               .removals = replacement_.Removals(old_files, written)};
-
-    // Another program may have spelled a partition's folder otherwise.
-    std::map<std::string, std::string> folders;
-    size_t own_files = 0;
-    for (const OldFile& file : old_files) {
-      if (!file.IsOf(table_.format().name)) continue;
-      ++own_files;
-      if (request_.mode != Mode::kRecreate) folders[table_.PartitionOf(file)] = FolderOf(file.path);
-    }
-    if (!IsPartitioned() && written.empty() && own_files <= intent_.removals.size()) {
-      // A file without rows keeps the columns.
+               .removals = std::move(change.removals)};
+    if (change.needs_file) {
       series_.Open();
       series_.Close();
       staged_.Sync();
@@ -201,27 +195,22 @@ class FolderLoad : public Load {
     std::map<std::string, size_t> counts;
     for (const auto& [partition, path] : staged_.files()) {
       const std::string& place =
-          folders.try_emplace(table_.Canonical(partition), partition).first->second;
+          change.folders.try_emplace(table_.Canonical(partition), partition).first->second;
       intent_.additions.push_back(
-          {path.substr(folder_.path.size()),
+          {path.substr(desk_.path.size()),
            fmt::format("{}{}-{:05}{}", place, stem, counts[place]++, table_.format().extension)});
     }
+    return std::move(change.notes);
   }
 
   /// False if there is nothing to do.
   bool Record() {
     positions_.Stage(intent_);
-    if (intent_.additions.empty() && intent_.removals.empty()) return false;
-    // What is bound to fail does so while it can still be called off.
-    std::set<std::string> folders;
-    for (const Intent::Addition& addition : intent_.additions)
-      folders.insert(FolderOf(addition.path));
-    for (const std::string& path : intent_.removals) folders.insert(FolderOf(path));
-    for (const std::string& path : folders) folder_.storage->PrepareFolder(folder_.path + path);
+    if (!publisher_.Ready(intent_)) return false;
     staged_.workspace().Confirm();
     lock_->Confirm();
     try {
-      intent_.Record(folder_);
+      intent_.Record(desk_);
     } catch (const Error& error) {
       if (error.code() != Code::kOutcomeUnknown) throw;
       throw Unfinished(error);
@@ -232,14 +221,14 @@ class FolderLoad : public Load {
   Error Unfinished(const Error& cause) {
     staged_.workspace().Keep(!is_rerun_);
     return Error(Code::kOutcomeUnknown, "{}; {} may have part of the new files", cause.what(),
-                 folder_.path)
+                 publisher_.Name())
         .Hint("run the same export again, which completes this one");
   }
 
-  const Location& folder_;
+  Publisher& publisher_;
+  const Location& desk_;
   NewFolder new_folder_;
-  const FolderTable& table_;
-  Replacement& replacement_;
+  const FileLayout& table_;
   FolderPositions& positions_;
   const LoadSpec& spec_;
   const ExportRequest& request_;
@@ -257,10 +246,10 @@ class FolderLoad : public Load {
 
 }  // namespace
 
-std::unique_ptr<Load> BeginFolderLoad(const Location& folder, bool exists, const FolderTable& table,
-                                      Replacement& replacement, FolderPositions& positions,
+std::unique_ptr<Load> BeginFolderLoad(Publisher& publisher, bool desk_exists,
+                                      const FileLayout& table, FolderPositions& positions,
                                       const LoadSpec& spec, const ExportRequest& request) {
-  return std::make_unique<FolderLoad>(folder, exists, table, replacement, positions, spec, request);
+  return std::make_unique<FolderLoad>(publisher, desk_exists, table, positions, spec, request);
 }
 
 }  // namespace wharf

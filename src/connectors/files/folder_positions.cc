@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "connectors/files/file_table.h"
-#include "connectors/storage/folder_lock.h"
-#include "engine/tracked_column.h"
+#include "connectors/storage/whole_files.h"
 
 namespace wharf {
 namespace {
@@ -20,41 +18,35 @@ std::string PathOf(const std::string& name) {
 
 }  // namespace
 
-std::optional<std::string> FolderPositions::Read(const std::string& path) const {
-  const Entry entry = folder_.storage->Stat(folder_.path + path);
-  if (!entry.Exists()) return std::nullopt;
-  std::string text(entry.size, '\0');
-  text.resize(folder_.storage->Open(folder_.path + path, entry).open()->ReadAt(0, text));
-  return text;
+std::optional<std::string> FolderPositions::Read(const std::string& name) const {
+  return publisher_.Folder().and_then([&](const Location& folder) {
+    return ReadText(*folder.storage, folder.path + PathOf(name));
+  });
 }
 
 std::unique_ptr<Claim> FolderPositions::Settle() const {
-  if (request_.dry_run || !folder_.storage->Stat(folder_.path).Exists()) return nullptr;
-  std::unique_ptr<wharf::Claim> lock = LockFolder(folder_, request_.lock_timeout);
-  if (const std::optional<Intent> pending = Intent::Read(folder_))
-    pending->Complete(folder_, *lock);
+  if (request_.dry_run || !publisher_.Folder()) return nullptr;
+  std::unique_ptr<wharf::Claim> lock = publisher_.Lock();
+  if (const std::optional<Intent> pending = Intent::Read(publisher_.desk()))
+    publisher_.Complete(*pending, *lock);
   return lock;
-}
-
-std::vector<OldFile> FolderPositions::OldFiles() const {
-  if (!folder_.storage->Stat(folder_.path).Exists()) return {};
-  return ListOldFiles(folder_, Intent::Read(folder_), Resources::For(request_).threads);
 }
 
 std::optional<std::string> FolderPositions::Claim(const std::string& name) {
   name_ = name;
   const std::unique_ptr<wharf::Claim> lock = Settle();
   // A dry run has left an intent pending, which counts as carried out.
+  const Location& desk = publisher_.desk();
   for (const auto& [staged, path] :
-       (request_.dry_run ? Intent::Read(folder_) : std::nullopt).value_or(Intent()).additions) {
-    if (path == PathOf(name)) claimed_ = Read(staged);
+       (request_.dry_run ? Intent::Read(desk) : std::nullopt).value_or(Intent()).additions) {
+    if (path == PathOf(name)) claimed_ = ReadText(*desk.storage, desk.path + staged);
   }
-  if (!claimed_) claimed_ = Read(PathOf(name));
+  if (!claimed_) claimed_ = Read(name);
   return claimed_;
 }
 
 void FolderPositions::Save(const std::string& text) {
-  if (Read(PathOf(name_)) != claimed_) throw PositionMoved();
+  if (Read(name_) != claimed_) throw PositionMoved();
   saved_ = text;
 }
 
@@ -68,16 +60,8 @@ uint64_t FolderPositions::Count(const Census& census) {
   if (evidence_) return census.rows;
   const std::unique_ptr<wharf::Claim> lock = Settle();
   // The files that are counted must be those that go with the position.
-  if (lock != nullptr && Read(PathOf(name_)) != claimed_) throw PositionMoved();
-  std::vector<ListedFile> files;
-  for (const OldFile& file : OldFiles()) {
-    if (file.IsOf(format_->name)) files.push_back(file.listed);
-  }
-  if (files.empty()) return 0;
-  ReadOptions options = format_->read_back;
-  options.surveys_structure = true;
-  return CountRows(FileTable(std::move(files), options, Resources::For(request_).threads), census,
-                   request_.time_zone);
+  if (lock != nullptr && Read(name_) != claimed_) throw PositionMoved();
+  return publisher_.Count(census);
 }
 
 void FolderPositions::NoteStaged(const std::string& stem, size_t count) {
@@ -87,8 +71,9 @@ void FolderPositions::NoteStaged(const std::string& stem, size_t count) {
 bool FolderPositions::Holds(const std::string& evidence) {
   const std::string stem = evidence.substr(0, evidence.find(' '));
   const std::unique_ptr<wharf::Claim> lock = Settle();
-  const auto count = std::ranges::count_if(
-      OldFiles(), [&](const OldFile& file) { return NameOf(file.path).starts_with(stem); });
+  const auto count = std::ranges::count_if(publisher_.OldFiles(), [&](const OldFile& file) {
+    return NameOf(file.path).starts_with(stem);
+  });
   return evidence == fmt::format("{} {}", stem, count);
 }
 
@@ -96,10 +81,11 @@ void FolderPositions::Stage(Intent& intent) const {
   intent.removals.append_range(void_paths_);
   if (!saved_) return;
   const std::string staged = intent.workspace + "position";
-  const std::unique_ptr<ScratchFile> file = folder_.storage->CreateScratch(folder_.path + staged);
+  const Location& desk = publisher_.desk();
+  const std::unique_ptr<ScratchFile> file = desk.storage->CreateScratch(desk.path + staged);
   file->Write(*saved_);
   file->Close();
-  folder_.storage->Sync(std::array{folder_.path + staged, folder_.path + intent.workspace});
+  desk.storage->Sync(std::array{desk.path + staged, desk.path + intent.workspace});
   intent.additions.push_back({staged, PathOf(name_)});
 }
 
@@ -110,19 +96,23 @@ std::map<std::string, std::string> FolderPositions::List() {
 
 std::map<std::string, std::string> FolderPositions::ReadAll() const {
   std::map<std::string, std::string> texts;
-  for (const Entry& entry : folder_.storage->List(folder_.path + std::string(kFolder))) {
+  const std::optional<Location> folder = publisher_.Folder();
+  if (!folder) return texts;
+  for (const Entry& entry : folder->storage->List(folder->path + std::string(kFolder))) {
     if (!entry.name.ends_with(kEnding)) continue;
     const std::string name =
         PercentDecode(entry.name.substr(1, entry.name.size() - kEnding.size() - 1));
-    texts[name] = Read(PathOf(name)).value_or("");
+    texts[name] = Read(name).value_or("");
   }
   return texts;
 }
 
 void FolderPositions::Forget(std::span<const std::string> names) {
   const std::unique_ptr<wharf::Claim> lock = Settle();
-  for (const std::string& name : names) folder_.storage->Remove(folder_.path + PathOf(name));
-  folder_.storage->Sync(std::array{folder_.path + std::string(kFolder)});
+  const std::optional<Location> folder = publisher_.Folder();
+  if (!folder) return;
+  for (const std::string& name : names) folder->storage->Remove(folder->path + PathOf(name));
+  folder->storage->Sync(std::array{folder->path + std::string(kFolder)});
 }
 
 }  // namespace wharf

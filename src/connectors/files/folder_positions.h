@@ -1,8 +1,6 @@
 #pragma once
 
-#include "connectors/files/folder_contents.h"
-#include "engine/position_store.h"
-#include "formats/registry/formats.h"
+#include "connectors/files/publisher.h"
 
 namespace wharf {
 
@@ -10,12 +8,12 @@ namespace wharf {
 /// do not wait for each other: the later one finds at its end that the position has moved.
 class FolderPositions : public PositionStore {
  public:
-  FolderPositions(const Location& folder, const ExportRequest& request)
-      : folder_(folder), request_(request) {}
+  FolderPositions(Publisher& publisher, const ExportRequest& request)
+      : publisher_(publisher), request_(request) {}
 
   std::string Subject() const override { return ""; }
   std::optional<std::string> Claim(const std::string& name) override;
-  /// Requires the folder's lock, and that no intent is pending.
+  /// Requires the lock, and that no intent is pending.
   void Save(const std::string& text) override;
   void Void(const std::function<bool(const std::string&)>& is_void) override;
   uint64_t Count(const Census& census) override;
@@ -24,23 +22,19 @@ class FolderPositions : public PositionStore {
   std::map<std::string, std::string> List() override;
   void Forget(std::span<const std::string> names) override;
 
-  /// How the folder's files are read.
-  void ReadAs(const TargetFormat& format) { format_ = &format; }
   /// Tells it that `count` files whose names start with `stem` are about to be published.
   void NoteStaged(const std::string& stem, size_t count);
   /// Adds what was saved, if anything, to an intent.
   void Stage(Intent& intent) const;
 
  private:
-  std::optional<std::string> Read(const std::string& path) const;
+  std::optional<std::string> Read(const std::string& name) const;
   /// The lock, unless the run only looks, once any pending intent is complete.
   std::unique_ptr<wharf::Claim> Settle() const;
   std::map<std::string, std::string> ReadAll() const;
-  std::vector<OldFile> OldFiles() const;
 
-  const Location& folder_;
+  Publisher& publisher_;
   const ExportRequest& request_;
-  const TargetFormat* format_ = nullptr;
   std::string name_;
   std::optional<std::string> claimed_;
   std::optional<std::string> saved_;

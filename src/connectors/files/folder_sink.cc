@@ -1,22 +1,26 @@
 #include "connectors/files/folder_sink.h"
 
+#include "connectors/files/file_table.h"
 #include "connectors/files/folder_load.h"
+#include "connectors/files/folder_table.h"
 #include "connectors/files/location.h"
+#include "connectors/files/replacement.h"
 #include "connectors/files/versioned_tables.h"
 #include "connectors/storage/folder_lock.h"
 #include "engine/pipeline.h"
+#include "engine/tracked_column.h"
 
 namespace wharf {
 namespace {
 
 // NOLINTBEGIN(bugprone-unchecked-optional-access): the contract fixes the order of the calls.
-class FolderSink : public Sink {
+class FolderSink : public Sink, private Publisher {
  public:
   FolderSink(Location folder, bool exists, const ExportRequest& request)
       : folder_(std::move(folder)),
         existed_(exists),
         request_(request),
-        positions_(folder_, request) {}
+        positions_(*this, request) {}
 
   std::string Name() const override { return folder_.path; }
   std::string LocalPath() const override { return folder_.path; }
@@ -26,7 +30,6 @@ class FolderSink : public Sink {
       throw Error(Code::kNotFound, "{} does not exist, and --no-create was given", Name());
     RefuseRejectsInside();
     Examine([&](std::span<const OldFile> files) { table_.emplace(folder_.path, files, request_); });
-    positions_.ReadAs(table_->format());
     return table_->Existing();
   }
 
@@ -44,7 +47,7 @@ class FolderSink : public Sink {
     return {
         .name =
             fmt::format("stage {} files, record the intent, then publish", table_->format().name),
-        .reason = Effect(),
+        .reason = replacement_->Effect(),
         .locks = {"the folder, against other exports, while files are published"},
         .caveat =
             "files are published one by one, so another program may see part of them meanwhile, "
@@ -52,17 +55,69 @@ class FolderSink : public Sink {
   }
 
   std::unique_ptr<Load> Begin() override {
-    return BeginFolderLoad(folder_, existed_, *table_, *replacement_, positions_, spec_, request_);
+    return BeginFolderLoad(*this, existed_, *table_, positions_, spec_, request_);
   }
 
  private:
-  /// Shows `look` the folder's files, while no other run changes them.
-  void Examine(const std::function<void(std::span<const OldFile>)>& look) const {
-    const std::unique_ptr<Claim> lock =
-        existed_ && !request_.dry_run ? LockFolder(folder_, request_.lock_timeout) : nullptr;
-    if (existed_) {
-      return look(ListOldFiles(folder_, Intent::Read(folder_), Resources::For(request_).threads));
+  const Location& desk() const override { return folder_; }
+  std::optional<Location> Folder() override {
+    return folder_.storage->Stat(folder_.path).Exists() ? std::optional(folder_) : std::nullopt;
+  }
+  std::unique_ptr<Claim> Lock() override { return LockFolder(folder_, request_.lock_timeout); }
+
+  std::vector<OldFile> OldFiles() override {
+    if (!Folder()) return {};
+    return ListOldFiles(folder_, Intent::Read(folder_), Resources::For(request_).threads);
+  }
+
+  uint64_t Count(const Census& census) override {
+    std::vector<ListedFile> files;
+    for (const OldFile& file : OldFiles()) {
+      if (file.IsOf(table_->format().name)) files.push_back(file.listed);
     }
+    if (files.empty()) return 0;
+    ReadOptions options = table_->format().read_back;
+    options.surveys_structure = true;
+    return CountRows(FileTable(std::move(files), options, Resources::For(request_).threads), census,
+                     request_.time_zone);
+  }
+
+  Change Plan(const std::set<std::string>& written) override {
+    const std::vector<OldFile> files = ListOldFiles(folder_, std::nullopt, spec_.threads);
+    table_->RequireFit(files);
+    Change change = {.removals = replacement_->Removals(files, written)};
+    size_t own_files = 0;
+    for (const OldFile& file : files) {
+      if (!file.IsOf(table_->format().name)) continue;
+      ++own_files;
+      if (request_.mode != Mode::kRecreate)
+        change.folders[table_->PartitionOf(file.listed.partitions)] = FolderOf(file.path);
+    }
+    change.needs_file =
+        table_->keys().empty() && written.empty() && own_files <= change.removals.size();
+    change.notes = replacement_->Notes(files, change.removals);
+    return change;
+  }
+
+  bool Ready(Intent& intent) override {
+    intent.PrepareFolders(folder_);
+    return !intent.additions.empty() || !intent.removals.empty();
+  }
+
+  void Complete(const Intent& intent, const Claim& lock) override {
+    if (!intent.steps.empty()) {
+      throw Error(Code::kRefused, "an export to the Hive table in {} is not complete", Name())
+          .Hint("wait for that export to end; if it has died, run it again");
+    }
+    intent.AddFiles(folder_, folder_, lock);
+    intent.RemoveFiles(folder_, lock);
+    Intent::DropRecord(folder_, lock);
+  }
+
+  /// Shows `look` the folder's files, while no other run changes them.
+  void Examine(const std::function<void(std::span<const OldFile>)>& look) {
+    const std::unique_ptr<Claim> lock = existed_ && !request_.dry_run ? Lock() : nullptr;
+    if (existed_) return look(OldFiles());
     RefusePartOfVersionedTable(folder_);
     look({});
   }
@@ -75,14 +130,6 @@ class FolderSink : public Sink {
       throw Error(Code::kUsage, "--rejects would be taken for a data file of {}", folder_.path)
           .Hint("put it elsewhere, or start its name with _");
     }
-  }
-
-  std::string Effect() const {
-    if (request_.mode == Mode::kAppend) return "new files are added to those that are there";
-    if (replacement_->IsScoped()) return "the old files whose rows are all in scope are replaced";
-    if (request_.mode == Mode::kRecreate || request_.all_partitions || table_->keys().empty())
-      return "all old files are replaced";
-    return "the partitions that get rows are replaced, and the others kept";
   }
 
   Location folder_;

@@ -46,32 +46,24 @@ bool StatesTypes(std::string_view format) {
 
 FolderTable::FolderTable(std::string path, std::span<const OldFile> files,
                          const ExportRequest& request)
-    : path_(std::move(path)),
-      request_(request),
-      format_(ChooseFormat(path_, files, request.write)),
-      keys_(request.partition_by) {
+    : FileLayout(ChooseFormat(path, files, request.write), request.write, request.partition_by),
+      path_(std::move(path)),
+      request_(request) {
   const auto own =
       std::ranges::find_if(files, [&](const OldFile& file) { return file.IsOf(format_.name); });
-  if (own != files.end() && request.mode != Mode::kRecreate && (keys_.empty() || HasKeys(*own)))
+  if (own != files.end() && request.mode != Mode::kRecreate &&
+      (keys_.empty() || HasKeys(own->listed.partitions)))
     keys_ = KeysOf(*own);
   RequireLayout(files);
   old_ = ColumnsOf(files);
   is_text_key_.resize(keys_.size());
   for (const OldFile& file : files) {
-    for (size_t i = 0; i < keys_.size() && HasKeys(file); ++i) {
+    for (size_t i = 0; i < keys_.size() && HasKeys(file.listed.partitions); ++i) {
       if (file.listed.partitions[i].value.value_or("").find_first_not_of("0123456789-.: ") !=
           std::string::npos)
         is_text_key_[i] = true;
     }
   }
-}
-
-bool FolderTable::IsKey(const std::string& name) const {
-  return std::ranges::contains(keys_, FoldCase(name), FoldCase);
-}
-
-bool FolderTable::HasKeys(const OldFile& file) const {
-  return std::ranges::equal(KeysOf(file), keys_, {}, FoldCase, FoldCase);
 }
 
 void FolderTable::RequireLayout(std::span<const OldFile> files) const {
@@ -85,7 +77,7 @@ void FolderTable::RequireLayout(std::span<const OldFile> files) const {
                   file.path, path_)
           .Hint("write to a folder of its own");
     }
-    if (request_.mode != Mode::kRecreate && !HasKeys(file)) {
+    if (request_.mode != Mode::kRecreate && !HasKeys(file.listed.partitions)) {
       throw Error(Code::kSchemaMismatch, "{}{} is {}, but the new files would be {}", path_,
                   file.path, Partitioned(KeysOf(file)), Partitioned(keys_))
           .Hint("pass the same --partition-by, or --mode recreate to replace all of the folder");
@@ -196,23 +188,6 @@ void FolderTable::Bind(std::span<const TargetColumn> columns) {
   }
 }
 
-std::vector<Column> FolderTable::FileValues(std::span<const Column> columns) const {
-  std::vector<Column> values;
-  values.reserve(file_sources_.size());
-  for (const std::optional<size_t>& source : file_sources_) {
-    values.push_back(source ? columns[*source]
-                            : Column::AllNull(file_columns_[values.size()].type, columns[0].size));
-  }
-  return values;
-}
-
-std::vector<Column> FolderTable::KeyValues(std::span<const Column> columns) const {
-  std::vector<Column> values;
-  values.reserve(key_sources_.size());
-  for (const size_t source : key_sources_) values.push_back(columns[source]);
-  return values;
-}
-
 void FolderTable::RequireFit(std::span<const OldFile> files) const {
   RequireLayout(files);
   const Columns now = ColumnsOf(files);
@@ -227,11 +202,11 @@ void FolderTable::RequireFit(std::span<const OldFile> files) const {
       .Hint("run again");
 }
 
-std::string FolderTable::PartitionOf(const OldFile& file) const {
-  std::string path;
-  for (size_t i = 0; i < keys_.size() && HasKeys(file); ++i)
-    AppendPartitionName(keys_[i], file.listed.partitions[i].value, path);
-  return Canonical(path);
+std::unique_ptr<Source> FolderTable::RowsOf(const ListedFile& file) const {
+  // The engine would take a schema that is outgrown for its own source's.
+  ReadOptions options = format_.read_back;
+  options.surveys_structure = true;
+  return std::make_unique<FileTable>(std::vector{file}, options, 1);
 }
 
 std::string FolderTable::Canonical(std::string_view partition) const {

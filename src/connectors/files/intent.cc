@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/strings.h"
+#include "connectors/storage/whole_files.h"
 #include "engine/pipeline.h"
 
 namespace wharf {
@@ -27,6 +28,10 @@ std::optional<std::string> DecodedPath(const std::string& word) {
 
 bool ParseLine(const std::vector<std::string>& words, Intent& intent) {
   if (words.size() < 2) return false;
+  if (words[0] == "step") {
+    intent.steps.push_back(PercentDecode(words[1]));
+    return words.size() == 2;
+  }
   const std::optional<std::string> first = DecodedPath(words[1]);
   const std::optional<std::string> last = DecodedPath(words.back());
   if (!first || !last || words.size() != (words[0] == "add" ? 3 : 2)) return false;
@@ -55,12 +60,11 @@ void Sync(const Location& folder, const std::set<std::string>& folders) {
 
 }  // namespace
 
-std::optional<Intent> Intent::Read(const Location& folder) {
-  const std::string path = folder.path + kIntentName;
-  const Entry entry = folder.storage->Stat(path);
-  if (!entry.Exists()) return std::nullopt;
-  std::string text(entry.size, '\0');
-  text.resize(folder.storage->Open(path, entry).open()->ReadAt(0, text));
+std::optional<Intent> Intent::Read(const Location& desk) {
+  const std::string path = desk.path + kIntentName;
+  const std::optional<std::string> recorded = ReadText(*desk.storage, path);
+  if (!recorded) return std::nullopt;
+  const std::string& text = *recorded;
 
   const std::string heading = fmt::format("{} {}\n", kHeading, kVersion);
   if (text.starts_with(kHeading) && !text.starts_with(heading)) {
@@ -80,39 +84,47 @@ std::optional<Intent> Intent::Read(const Location& folder) {
       .Hint("check the folder's files, then remove that one");
 }
 
-void Intent::Record(const Location& folder) const {
+void Intent::PrepareFolders(const Location& folder) const {
+  std::set<std::string> folders;
+  for (const Addition& addition : additions) folders.insert(FolderOf(addition.path));
+  for (const std::string& path : removals) folders.insert(FolderOf(path));
+  for (const std::string& path : folders) folder.storage->PrepareFolder(folder.path + path);
+}
+
+void Intent::Record(const Location& desk) const {
   std::string text = fmt::format("{} {}\nworkspace {}\n", kHeading, kVersion, Encoded(workspace));
   if (!origin.empty()) text += fmt::format("origin {}\n", Encoded(origin));
   for (const auto& [staged, path] : additions)
     text += fmt::format("add {} {}\n", Encoded(staged), Encoded(path));
   for (const std::string& path : removals) text += fmt::format("remove {}\n", Encoded(path));
-  const std::unique_ptr<NewFile> file = folder.storage->Create(folder.path + kIntentName, {});
-  file->Write(text + "end\n");
-  file->Finish();
-  file->Publish();
+  for (const std::string& step : steps) text += fmt::format("step {}\n", Encoded(step));
+  WriteText(*desk.storage, desk.path + kIntentName, text + "end\n");
 }
 
-void Intent::Complete(const Location& folder, const Claim& lock) const {
+void Intent::AddFiles(const Location& desk, const Location& folder, const Claim& lock) const {
   Storage& storage = *folder.storage;
-  const size_t at_once = storage.Concurrency(1);
   std::set<std::string> filled;
   for (const Addition& addition : additions) AddFolders(folder, addition.path, filled);
-  ForEachInParallel(additions.size(), at_once, [&](size_t i) {
+  ForEachInParallel(additions.size(), storage.Concurrency(1), [&](size_t i) {
     lock.Confirm();
+    const std::string staged = desk.path + additions[i].staged;
     const std::string path = folder.path + additions[i].path;
     storage.PrepareFolder(FolderOf(path));
-    if (storage.Move(folder.path + additions[i].staged, path) || storage.Stat(path).Exists())
+    if (MoveFile({desk.storage, staged}, {folder.storage, path}) || storage.Stat(path).Exists())
       return;
-    throw Error(Code::kRefused, "{}{} is gone, so the export that staged it cannot be completed",
-                folder.path, additions[i].staged)
-        .Hint(fmt::format("remove the files that {0}{1} adds, then {0}{1}", folder.path,
-                          kIntentName));
+    throw Error(Code::kRefused, "{} is gone, so the export that staged it cannot be completed",
+                staged)
+        .Hint(
+            fmt::format("remove the files that {0}{1} adds, then {0}{1}", desk.path, kIntentName));
   });
   Sync(folder, filled);
+}
 
+void Intent::RemoveFiles(const Location& folder, const Claim& lock) const {
+  Storage& storage = *folder.storage;
   std::set<std::string> emptied;
   for (const std::string& path : removals) AddFolders(folder, path, emptied);
-  ForEachInParallel(removals.size(), at_once, [&](size_t i) {
+  ForEachInParallel(removals.size(), storage.Concurrency(1), [&](size_t i) {
     lock.Confirm();
     storage.Remove(folder.path + removals[i]);
   });
@@ -120,14 +132,16 @@ void Intent::Complete(const Location& folder, const Claim& lock) const {
     if (deepest != folder.path) storage.RemoveIfEmpty(deepest);
   }
   Sync(folder, emptied);
+}
 
+void Intent::DropRecord(const Location& desk, const Claim& lock) {
   lock.Confirm();
   try {
-    storage.Remove(folder.path + kIntentName);
-    Sync(folder, {folder.path});
+    desk.storage->Remove(desk.path + kIntentName);
+    Sync(desk, {desk.path});
   } catch (const Error&) {
     // Without its record, a run that is reported as unfinished would be repeated, not completed.
-    if (storage.Stat(folder.path + kIntentName).Exists()) throw;
+    if (desk.storage->Stat(desk.path + kIntentName).Exists()) throw;
   }
 }
 

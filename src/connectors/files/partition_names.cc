@@ -43,6 +43,14 @@ std::optional<PartitionValue> PartitionValue::Parse(std::string_view name) {
   return partition;
 }
 
+std::vector<PartitionValue> PartitionsIn(std::string_view folders) {
+  std::vector<PartitionValue> partitions;
+  for (const std::string& name : Split(folders, '/')) {
+    if (const auto partition = PartitionValue::Parse(name)) partitions.push_back(*partition);
+  }
+  return partitions;
+}
+
 void AppendPartitionName(std::string_view key, std::optional<std::string_view> value,
                          std::string& path) {
   // Otherwise the folder would be hidden, or its value taken for NULL.

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "types/findings.h"
 
@@ -21,6 +22,9 @@ struct PartitionValue {
   /// Nothing if a folder of this name is not a partition.
   static std::optional<PartitionValue> Parse(std::string_view name);
 };
+
+/// Those of the folders in a relative path that are partitions.
+std::vector<PartitionValue> PartitionsIn(std::string_view folders);
 
 /// Appends "key=value/", escaped so that `Parse` gives both back.
 void AppendPartitionName(std::string_view key, std::optional<std::string_view> value,

@@ -5,7 +5,6 @@
 #include <unordered_set>
 
 #include "base/units.h"
-#include "connectors/files/file_table.h"
 #include "types/mapped_scan.h"
 
 namespace wharf {
@@ -17,11 +16,11 @@ class KeysOnly : public Source {
   /// Thrown by a scan that wants more.
   struct NeedsRows : std::exception {};
 
-  KeysOnly(const FolderTable& table, std::span<const PartitionValue> partitions)
+  KeysOnly(const FileLayout& table, std::span<const PartitionValue> partitions)
       : keys_(partitions.size()) {
     const FieldType untyped = FieldType::Of(Kind::kUntyped);
     for (const auto& [key, value] : partitions) {
-      schema_.push_back({key, untyped});
+      schema_.push_back({key, table.KeyType(schema_.size())});
       row_.columns.push_back(value ? Column::Repeated(untyped, *value, 1) : Column({}, 1));
     }
     for (const TargetColumn& column : table.file_columns()) {
@@ -59,7 +58,7 @@ std::vector<std::string> Replacement::Removals(std::span<const OldFile> files,
       return request_.mode == Mode::kRecreate && file.HasPartName() && file.IsInPartitionsOnly();
     if (IsScoped()) return IsInScope(file);
     return request_.mode == Mode::kRecreate || request_.all_partitions || table_.keys().empty() ||
-           written.contains(table_.PartitionOf(file));
+           written.contains(table_.PartitionOf(file.listed.partitions));
   };
   std::vector<std::string> removals;
   for (const OldFile& file : files) {
@@ -68,22 +67,34 @@ std::vector<std::string> Replacement::Removals(std::span<const OldFile> files,
   return removals;
 }
 
+std::optional<bool> Replacement::Covers(std::span<const PartitionValue> partition) {
+  if (needs_rows_) return std::nullopt;
+  std::string name;
+  for (const auto& [key, value] : partition) AppendPartitionName(key, value, name);
+  if (const auto known = covered_.find(name); known != covered_.end()) return known->second;
+  try {
+    const bool is_covered = spec_.overlap(KeysOnly(table_, partition)) == Overlap::kAll;
+    return covered_[name] = is_covered;
+  } catch (const KeysOnly::NeedsRows&) {
+    needs_rows_ = true;
+    return std::nullopt;
+  }
+}
+
+std::string Replacement::Effect() const {
+  if (request_.mode == Mode::kAppend) return "new files are added to those that are there";
+  if (IsScoped()) return "the old files whose rows are all in scope are replaced";
+  if (request_.mode == Mode::kRecreate || request_.all_partitions || table_.keys().empty())
+    return "all old files are replaced";
+  return "the partitions that get rows are replaced, and the others kept";
+}
+
 bool Replacement::IsInScope(const OldFile& file) {
+  if (const std::optional<bool> is_covered = Covers(file.listed.partitions)) return *is_covered;
   const std::pair version(file.path, file.listed.entry.modified);
   if (const auto known = in_scope_.find(version); known != in_scope_.end()) return known->second;
-  if (!needs_rows_) {
-    try {
-      return in_scope_[version] =
-                 spec_.overlap(KeysOnly(table_, file.listed.partitions)) == Overlap::kAll;
-    } catch (const KeysOnly::NeedsRows&) {
-      needs_rows_ = true;
-    }
-  }
-  // The engine would take a schema that is outgrown for its own source's.
-  ReadOptions options = table_.format().read_back;
-  options.surveys_structure = true;
-  const FileTable rows({file.listed}, options, 1);
-  const Overlap overlap = rows.schema().empty() ? Overlap::kAll : spec_.overlap(rows);
+  const std::unique_ptr<Source> rows = table_.RowsOf(file.listed);
+  const Overlap overlap = rows->schema().empty() ? Overlap::kAll : spec_.overlap(*rows);
   if (overlap == Overlap::kSome) {
     throw Error(
         Code::kRefused,
@@ -105,7 +116,7 @@ std::vector<std::string> Replacement::Notes(std::span<const OldFile> files,
   for (const OldFile& file : files) {
     const bool goes = removed.contains(file.path);
     if (goes || file.IsOf(table_.format().name)) {
-      parts[by_partition ? table_.PartitionOf(file) : file.path] |= goes;
+      parts[by_partition ? table_.PartitionOf(file.listed.partitions) : file.path] |= goes;
     } else {
       ++foreign;
     }

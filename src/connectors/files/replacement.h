@@ -3,14 +3,15 @@
 #include <map>
 #include <set>
 
-#include "connectors/files/folder_table.h"
+#include "connectors/files/file_layout.h"
+#include "engine/sink.h"
 
 namespace wharf {
 
 /// Decides which old files of a folder a run removes.
 class Replacement {
  public:
-  Replacement(const FolderTable& table, const LoadSpec& spec, const ExportRequest& request)
+  Replacement(const FileLayout& table, const LoadSpec& spec, const ExportRequest& request)
       : table_(table), spec_(spec), request_(request) {}
 
   /// Whether that depends on the rows in them.
@@ -21,6 +22,11 @@ class Replacement {
   std::vector<std::string> Removals(std::span<const OldFile> files,
                                     const std::set<std::string>& written);
 
+  /// Requires a scope. Whether it holds all rows of a partition, where the keys alone tell.
+  std::optional<bool> Covers(std::span<const PartitionValue> partition);
+  /// How the plan says what happens to old files.
+  std::string Effect() const;
+
   /// For the summary: what is replaced and what is kept.
   std::vector<std::string> Notes(std::span<const OldFile> files,
                                  std::span<const std::string> removals) const;
@@ -28,11 +34,13 @@ class Replacement {
  private:
   bool IsInScope(const OldFile& file);
 
-  const FolderTable& table_;
+  const FileLayout& table_;
   const LoadSpec& spec_;
   const ExportRequest& request_;
   /// By path and time of change. The plan looks at each file, and the commit only at new ones.
   std::map<std::pair<std::string, std::chrono::nanoseconds>, bool> in_scope_;
+  /// By the name of the partition.
+  std::map<std::string, bool> covered_;
   /// The scope is about more than the partition keys.
   bool needs_rows_ = false;
 };

@@ -38,11 +38,9 @@ void StagedFiles::Series::Close() {
   bytes_ = rows_ = 0;
 }
 
-StagedFiles::StagedFiles(const Location& folder, const FolderTable& table,
-                         const WriteOptions& options)
+StagedFiles::StagedFiles(const Location& folder, const FileLayout& table)
     : folder_(folder),
       table_(table),
-      options_(options),
       workspace_(folder.storage, folder.path + "_wharf-"),
       encoder_(NewWriter([](std::string_view) {}, kMiB)) {
   ClearAbandoned();
@@ -58,8 +56,8 @@ void StagedFiles::Sync() const {
 }
 
 std::unique_ptr<FileWriter> StagedFiles::NewWriter(Output output, size_t buffer_bytes) const {
-  return table_.format().format->Create(std::move(output), table_.file_columns(), options_,
-                                        buffer_bytes);
+  return table_.format().format->Create(std::move(output), table_.file_columns(),
+                                        table_.write_options(), buffer_bytes);
 }
 
 std::unique_ptr<ScratchFile> StagedFiles::Add(const std::string& partition) {

@@ -2,12 +2,12 @@
 
 #include <mutex>
 
-#include "connectors/files/folder_table.h"
+#include "connectors/files/file_layout.h"
 #include "connectors/storage/workspace.h"
 
 namespace wharf {
 
-/// The new data files of a folder, in a workspace within it.
+/// The new data files of a table, in a workspace within `folder`.
 class StagedFiles {
  public:
   struct Staged {
@@ -37,7 +37,7 @@ class StagedFiles {
     uint64_t rows_ = 0;
   };
 
-  StagedFiles(const Location& folder, const FolderTable& table, const WriteOptions& options);
+  StagedFiles(const Location& folder, const FileLayout& table);
 
   Workspace& workspace() { return workspace_; }
   /// Thread-safe. Any series takes the part.
@@ -55,8 +55,7 @@ class StagedFiles {
   std::unique_ptr<ScratchFile> Add(const std::string& partition);
 
   Location folder_;
-  const FolderTable& table_;
-  const WriteOptions& options_;
+  const FileLayout& table_;
   Workspace workspace_;
   std::unique_ptr<FileWriter> encoder_;
   std::mutex mutex_;
