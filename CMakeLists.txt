@@ -34,4 +34,5 @@ foreach(name adbc_driver_manager bz2 deflate expat isal lzma odbc orc simdjson s
 endforeach()
 
 include(cmake/Layers.cmake)
+include(cmake/Thrift.cmake)
 add_subdirectory(src)

@@ -127,7 +127,8 @@ constexpr auto kColumnOptions = std::to_array<Option>({
 });
 
 constexpr auto kFilterOptions = std::to_array<Option>({
-    {"partition", kOne, "KEY=VALUE/...", "Read only these key=value folders.",
+    {"partition", kOne, "KEY=VALUE/...",
+     "Read only these key=value folders, or this partition of a Hive table.",
      [](Request& request, Value value) { return ParsePartition(value, request.partition); }},
     {"where", kOne, "SQL", "Take only the rows for which this holds.", Into<&Request::where>},
     {"since", kOne, "TIME", "Take rows from this time on: 2025-03-01, or TODAY()-7d or NOW()-2h.",
@@ -221,7 +222,8 @@ constexpr auto kWriteOptions = std::to_array<Option>({
     {"to-format", kOne, "NAME",
      "csv, tsv, hive, json, jsonl, parquet, orc, avro, arrow, arrows or xlsx. Default: what the "
      "target's "
-     "name shows; csv for standard output, parquet for a folder.",
+     "name shows; csv for standard output, parquet for a folder. A new Hive table takes text "
+     "(default), orc, parquet or avro.",
      kIntoWrite<&WriteOptions::format>},
     {"to-delimiter", kOne, "CHARACTER", "Default: a comma, or a tab for tsv.",
      kIntoWrite<&WriteOptions::delimiter>},
@@ -251,6 +253,11 @@ constexpr auto kWriteOptions = std::to_array<Option>({
     {"all-partitions", kFlag, "",
      "With overwrite: replace every partition, not only those written.",
      Into<&Request::all_partitions>},
+    {"location", kOne, "FOLDER", "Make a new Hive table external, with its files here.",
+     Into<&Request::location>},
+    {"staging", kOne, "FOLDER",
+     "Where files wait on their way to a Hive table. Default: the folder of its database.",
+     Into<&Request::staging>},
 });
 
 constexpr auto kRunOptions = std::to_array<Option>({

@@ -107,6 +107,9 @@ struct ExportRequest {
   WriteOptions write;
   std::vector<std::string> partition_by;
   bool all_partitions = false;
+  /// For Hive: folders, as given.
+  std::string staging;
+  std::string location;
   std::string output_date_pattern;
   TypeProfile type_profile = TypeProfile::kNative;
 

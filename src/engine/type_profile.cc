@@ -29,6 +29,35 @@ bool TakesDatesAsText(const FieldType& type) {
   return type.kind == Kind::kString || type.kind == Kind::kJson;
 }
 
+/// With timestamps for the dates that end as text in `target`.
+FieldType WithTimestampsForText(FieldType type, const FieldType& target) {
+  if (type.IsDate() && target.kind == Kind::kString) return FieldType::Clock(Kind::kTimestamp, 9);
+  if (type.kind == Kind::kList && target.kind == Kind::kList) {
+    FieldType& element = type.children.front().type;
+    element = WithTimestampsForText(element, target.children.front().type);
+  }
+  return type;
+}
+
+void ApplyTargetsRules(const ExportRequest& request, ColumnPlan& plan) {
+  const TargetColumn& target = plan.target;
+  const bool as_milliseconds = plan.restyle && plan.restyle->dates_as_milliseconds;
+  if (target.admits &&
+      !target.admits(as_milliseconds ? StoredType(plan.field_type, request) : plan.field_type)) {
+    throw Error(Code::kSchemaMismatch, "its type {} cannot become {}", plan.field_type.Name(),
+                target.native_type)
+        .At({.column = plan.source_name})
+        .Hint("change its type with --type, or leave it out with --columns");
+  }
+  if (!target.spells_dates_as_timestamps || as_milliseconds || !request.output_date_pattern.empty())
+    return;
+  if (FieldType type = WithTimestampsForText(plan.field_type, target.type);
+      type != plan.field_type) {
+    plan.field_type = std::move(type);
+    plan.declared = true;
+  }
+}
+
 }  // namespace
 
 void ApplyTypeProfile(const Mapping& mapping, const Sink* sink, const ExportRequest& request,
@@ -72,6 +101,7 @@ void ApplyTypeProfile(const Mapping& mapping, const Sink* sink, const ExportRequ
       if (plan.field_type.kind == Kind::kTimestamp && plan.field_type.free_scale)
         plan.field_type = FieldType::Clock(Kind::kTimestamp, 9);
     }
+    ApplyTargetsRules(request, plan);
   }
 }
 

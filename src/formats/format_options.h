@@ -7,6 +7,15 @@
 
 namespace wharf {
 
+/// What a Hive table says of its text, other than the separators and the escape.
+struct HiveTableText {
+  std::string null_text = "\\N";
+  /// Otherwise a line break cannot be written, and an escaped n is the letter.
+  bool escapes_line_breaks = false;
+
+  bool operator==(const HiveTableText&) const = default;
+};
+
 /// How to read files. What is left unset is found out from each file.
 struct ReadOptions {
   std::string format;
@@ -29,6 +38,8 @@ struct ReadOptions {
   bool binary_as_string = false;
   /// Avro's records, arrays and maps are read as JSON text.
   bool nested_as_json = false;
+  /// Hive text is read by that table's rules, under which a line break always ends a row.
+  std::optional<HiveTableText> hive_table;
 
   /// A schema taken from the start of a file was outgrown, so all of each file must be looked at.
   bool surveys_structure = false;
@@ -44,6 +55,15 @@ struct WriteOptions {
   std::optional<char> escape;
   bool no_header = false;
   bool spreadsheet_safe = false;
+
+  /// For the text of a Hive table.
+  std::optional<char> item_separator;
+  std::optional<char> key_separator;
+  std::optional<HiveTableText> hive_table;
+  /// Parquet and Avro keep to the forms of timestamps, decimals and names that Hive reads.
+  bool for_hive = false;
+
+  bool operator==(const WriteOptions&) const = default;
 };
 
 }  // namespace wharf

@@ -14,6 +14,8 @@ constexpr int32_t kNanosPerSecond = 1'000'000'000;
 /// 0001-01-01 and 9999-12-31, in days since 1970.
 constexpr int32_t kFirstDay = -719'162;
 constexpr int32_t kLastDay = 2'932'896;
+/// 1582-10-15. Programs built on Java may count the days before it in the Julian calendar.
+constexpr int32_t kFirstGregorianDay = -141'427;
 
 inline constexpr std::array<std::string_view, 12> kMonthNames = {
     "January", "February", "March",     "April",   "May",      "June",

@@ -31,6 +31,10 @@ struct TargetColumn {
   std::function<Column(const Column&)> rewrite;
   /// For an array that is given as text by default: what the elements of a list must fit.
   std::shared_ptr<const TargetColumn> element;
+  /// Optional: whether the target's own rules let values of a field type be sent to it.
+  std::function<bool(const FieldType&)> admits;
+  /// As text, and without a pattern, every date has a time of day and no offset.
+  bool spells_dates_as_timestamps = false;
 };
 
 }  // namespace wharf

@@ -21,16 +21,6 @@ CSV_BY_KEY = ["--partition-by", "k", "--to-format", "csv"]
 AFTER = {"append": [1, 2, 3, 4], "overwrite": [1, 3, 4], "recreate": [3, 4]}
 
 
-@pytest.fixture(scope="session")
-def faulty_calls(tmp_path_factory):
-    tools = Path(sys.prefix).parent / "build" / "bin"
-    library = tmp_path_factory.mktemp("faults") / "faulty_calls.so"
-    source = Path(__file__).with_name("faulty_calls.cc")
-    command = [tools / "g++", "-shared", "-fPIC", source, "-ldl", "-o", library]
-    subprocess.run(command, check=True, env={"PATH": f"{tools}:{os.defpath}"})
-    return library
-
-
 def ids(wharf):
     """As a reader that knows nothing of Wharf finds them."""
     files = (wharf.folder / "lake").glob("**/*.csv")

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <thread>
 
-#include "base/cancel.h"
 #include "connectors/files/file_table.h"
 #include "engine/pipeline.h"
 #include "engine/pruning.h"
@@ -22,13 +20,7 @@ class FileSource : public FileTable {
         listing_(std::move(listing)),
         provenance_(std::move(provenance)) {
     provenance_.can_reopen = FileTable::Bytes().has_value();
-    for (const Member& member : members()) {
-      const Entry& entry = member.file->entry;
-      if (!entry.IsFile()) continue;
-      provenance_.files.push_back(
-          {member.opened.name,
-           fmt::format("{} {} {}", entry.size, entry.modified.count(), entry.identity.second)});
-    }
+    provenance_.files = VersionsOf(members());
   }
 
   const Provenance& provenance() const override { return provenance_; }
@@ -39,24 +31,6 @@ class FileSource : public FileTable {
   Listing listing_;
   Provenance provenance_;
 };
-
-/// Gives a run that is publishing a moment to finish.
-Listing ListSettled(const Location& location, const ExportRequest& request, size_t threads) {
-  using Clock = std::chrono::steady_clock;
-  const auto deadline =
-      Clock::now() + std::min<Clock::duration>(request.lock_timeout, std::chrono::seconds(2));
-  while (true) {
-    Listing listing(location, request.partition, threads);
-    if (listing.unsettled().empty()) return listing;
-    if (Clock::now() >= deadline) {
-      throw Error(Code::kUnavailable, "{} has only part of the files of an export",
-                  listing.unsettled().front().empty() ? "." : listing.unsettled().front())
-          .Hint("wait for that export to end; if it has died, run it again");
-    }
-    std::this_thread::sleep_for(2 * kCancelPollInterval);
-    ThrowIfStopRequested();
-  }
-}
 
 bool WantsHeader(const std::string& file, const ReadOptions& options) {
   const std::string_view format =
@@ -73,24 +47,6 @@ Error NoFiles(const Location& location, const ExportRequest& request) {
   for (const auto& [key, value] : request.partition) partition += fmt::format("{}={}/", key, value);
   return Error(Code::kNotFound, "{} has no data file in the partition {}", location.path, partition)
       .Hint("spell each value as its folder does");
-}
-
-/// The folders' values as a batch, with a row for each of `folders`.
-Batch ValuesOf(std::span<const ListedFile* const> folders, const Schema& keys) {
-  Batch batch = {.rows = folders.size()};
-  for (size_t i = 0; i < keys.size(); ++i) {
-    TextBuilder text(keys[i].type, batch.rows, 0);
-    Column marks(keys[i].type, batch.rows);
-    uint8_t* nulls = marks.CopyNulls();
-    for (const ListedFile* file : folders) {
-      const std::optional<std::string>& value = file->partitions[i].value;
-      *nulls++ = value ? 0 : 1;
-      text.bytes().Append(value.value_or(""));
-      text.EndRow();
-    }
-    batch.columns.push_back(text.Finish(marks));
-  }
-  return batch;
 }
 
 /// The keys whose values are text, if all are weighed. Some alone may look like numbers, which
@@ -128,11 +84,12 @@ std::vector<ListedFile> Prune(const std::vector<ListedFile>& files, const Export
   for (const PartitionValue& partition : layout)
     keys.push_back({partition.key, FieldType::Of(Kind::kUntyped)});
   std::map<std::string, size_t> rows;
-  std::vector<const ListedFile*> folders;
+  std::vector<std::vector<PartitionValue>> folders;
   for (const ListedFile& file : files) {
-    if (rows.emplace(FolderOf(file.input.name), folders.size()).second) folders.push_back(&file);
+    if (rows.emplace(FolderOf(file.input.name), folders.size()).second)
+      folders.push_back(file.partitions);
   }
-  const std::vector<bool> wanted = WantedPartitions(request, keys, ValuesOf(folders, keys));
+  const std::vector<bool> wanted = WantedPartitions(request, keys, ValuesOf(folders, keys.size()));
   std::vector<ListedFile> kept;
   for (const ListedFile& file : files) {
     if (wanted[rows[FolderOf(file.input.name)]]) kept.push_back(file);
@@ -153,7 +110,7 @@ std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportReq
   Provenance provenance = {
       .identity = location.path == "-" ? "-" : location.storage->Resolve(location.path),
       .opened_at = std::chrono::system_clock::now()};
-  Listing listing = ListSettled(location, request, options.threads);
+  Listing listing = ListSettled(location, request.partition, request.lock_timeout, options.threads);
   if (listing.files().empty()) throw NoFiles(location, request);
   std::vector<ListedFile> files = Prune(listing.files(), request);
   const std::string first = files.front().input.name;

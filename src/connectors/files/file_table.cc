@@ -3,11 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "base/cancel.h"
 #include "base/strings.h"
 #include "base/units.h"
-#include "connectors/files/true_cause.h"
-#include "engine/pipeline.h"
 #include "formats/text/text_stream.h"
 
 namespace wharf {
@@ -45,16 +42,6 @@ std::optional<uint64_t> FileTable::Bytes() const {
   return total;
 }
 
-std::optional<uint64_t> FileTable::RowCount() const {
-  uint64_t total = 0;
-  for (const Member& member : members_) {
-    const std::optional<uint64_t> rows = member.opened.reader->RowCount();
-    if (!rows) return std::nullopt;
-    total += *rows;
-  }
-  return total;
-}
-
 std::vector<std::string> FileTable::PartitionKeys() const {
   std::set<size_t> seen;
   std::vector<std::string> keys;
@@ -76,7 +63,8 @@ bool FileTable::SurveyStructure() {
 }
 
 void FileTable::Describe() {
-  OpenMembers();
+  members_ = OpenMembers(files_, options_, at_once_);
+  RequireOneFormat();
   const Member* previous = nullptr;
   for (Member& member : members_) {
     if (previous != nullptr &&
@@ -96,22 +84,14 @@ void FileTable::Describe() {
   MakeNamesUnique(schema_, files_.front().input.name);
 }
 
-void FileTable::OpenMembers() {
-  std::vector<std::vector<OpenedFile>> tables(files_.size());
-  ForEachInParallel(files_.size(), at_once_, [&](size_t i) {
-    ThrowIfStopRequested();
-    tables[i] = WithTrueCause([&] { return OpenDataFiles(Watched(files_[i].input), options_); });
-  });
-  for (size_t i = 0; i < files_.size(); ++i) {
-    for (OpenedFile& table : tables[i]) {
-      const OpenedFile& added = members_.emplace_back(&files_[i], std::move(table)).opened;
-      const OpenedFile& first = members_.front().opened;
-      if (added.format == first.format) continue;
-      throw Error(Code::kSchemaMismatch, "is {}, but {} is {}", added.format, first.name,
-                  first.format)
-          .At({added.name})
-          .Hint("choose the files with a glob, as in 'folder/*.parquet'");
-    }
+void FileTable::RequireOneFormat() const {
+  for (const Member& member : members_) {
+    const OpenedFile& first = members_.front().opened;
+    if (member.opened.format == first.format) continue;
+    throw Error(Code::kSchemaMismatch, "is {}, but {} is {}", member.opened.format, first.name,
+                first.format)
+        .At({member.opened.name})
+        .Hint("choose the files with a glob, as in 'folder/*.parquet'");
   }
 }
 

@@ -24,7 +24,7 @@ class FileTable : public Source {
   std::string BaseName() const override { return ""; }
   std::vector<std::string> Notes() const override;
   std::optional<uint64_t> Bytes() const override;
-  std::optional<uint64_t> RowCount() const override;
+  std::optional<uint64_t> RowCount() const override { return RowCountOf(members_); }
   bool Covers(const std::string& /*path*/) const override { return false; }
   std::vector<std::string> PartitionKeys() const override;
   bool SurveyStructure() override;
@@ -37,7 +37,7 @@ class FileTable : public Source {
 
  private:
   void Describe();
-  void OpenMembers();
+  void RequireOneFormat() const;
   size_t Append(const Field& field);
   void Widen(size_t position, const Field& field, const std::string& file);
   void AddColumns(Member& member);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <thread>
 
 #include "base/cancel.h"
 #include "base/strings.h"
@@ -174,6 +175,23 @@ bool Listing::Covers(const std::string& path) const {
   return entry.IsFile() && std::ranges::any_of(files_, [&](const ListedFile& file) {
            return file.entry.identity == entry.identity;
          });
+}
+
+Listing ListSettled(const Location& location, const std::vector<ColumnSetting>& partition,
+                    std::chrono::milliseconds patience, size_t threads) {
+  using Clock = std::chrono::steady_clock;
+  const auto deadline = Clock::now() + std::min<Clock::duration>(patience, std::chrono::seconds(2));
+  while (true) {
+    Listing listing(location, partition, threads);
+    if (listing.unsettled().empty()) return listing;
+    if (Clock::now() >= deadline) {
+      throw Error(Code::kUnavailable, "{} has only part of the files of an export",
+                  listing.unsettled().front().empty() ? "." : listing.unsettled().front())
+          .Hint("wait for that export to end; if it has died, run it again");
+    }
+    std::this_thread::sleep_for(2 * kCancelPollInterval);
+    ThrowIfStopRequested();
+  }
 }
 
 }  // namespace wharf

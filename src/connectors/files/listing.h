@@ -74,4 +74,8 @@ class Listing {
   std::vector<Visit> links_;
 };
 
+/// Gives a run that is publishing there a moment to finish, and then throws `Code::kUnavailable`.
+Listing ListSettled(const Location& location, const std::vector<ColumnSetting>& partition,
+                    std::chrono::milliseconds patience, size_t threads);
+
 }  // namespace wharf

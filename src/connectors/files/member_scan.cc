@@ -1,6 +1,8 @@
 #include "connectors/files/member_scan.h"
 
+#include "base/cancel.h"
 #include "connectors/files/true_cause.h"
+#include "engine/pipeline.h"
 
 namespace wharf {
 namespace {
@@ -129,6 +131,41 @@ class BundlingScan : public Scan {
 };
 
 }  // namespace
+
+std::vector<Member> OpenMembers(std::span<const ListedFile> files, const ReadOptions& options,
+                                size_t at_once) {
+  std::vector<std::vector<OpenedFile>> tables(files.size());
+  ForEachInParallel(files.size(), at_once, [&](size_t i) {
+    ThrowIfStopRequested();
+    tables[i] = WithTrueCause([&] { return OpenDataFiles(Watched(files[i].input), options); });
+  });
+  std::vector<Member> members;
+  for (size_t i = 0; i < files.size(); ++i) {
+    for (OpenedFile& table : tables[i]) members.emplace_back(&files[i], std::move(table));
+  }
+  return members;
+}
+
+std::optional<uint64_t> RowCountOf(std::span<const Member> members) {
+  uint64_t total = 0;
+  for (const Member& member : members) {
+    const std::optional<uint64_t> rows = member.opened.reader->RowCount();
+    if (!rows) return std::nullopt;
+    total += *rows;
+  }
+  return total;
+}
+
+std::vector<Provenance::File> VersionsOf(std::span<const Member> members) {
+  std::vector<Provenance::File> files;
+  for (const Member& member : members) {
+    const Entry& entry = member.file->entry;
+    if (!entry.IsFile()) continue;
+    files.push_back({member.opened.name, fmt::format("{} {} {}", entry.size, entry.modified.count(),
+                                                     entry.identity.second)});
+  }
+  return files;
+}
 
 std::unique_ptr<Scan> ScanMembers(std::span<const Member> members, const ScanOptions& options) {
   return std::make_unique<BundlingScan>(members, options);

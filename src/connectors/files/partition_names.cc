@@ -51,6 +51,24 @@ std::vector<PartitionValue> PartitionsIn(std::string_view folders) {
   return partitions;
 }
 
+Batch ValuesOf(std::span<const std::vector<PartitionValue>> partitions, size_t keys) {
+  const FieldType untyped = FieldType::Of(Kind::kUntyped);
+  Batch batch = {.rows = partitions.size()};
+  for (size_t i = 0; i < keys; ++i) {
+    TextBuilder text(untyped, batch.rows, 0);
+    Column marks(untyped, batch.rows);
+    uint8_t* nulls = marks.CopyNulls();
+    for (const std::vector<PartitionValue>& partition : partitions) {
+      const std::optional<std::string>& value = partition[i].value;
+      *nulls++ = value ? 0 : 1;
+      text.bytes().Append(value.value_or(""));
+      text.EndRow();
+    }
+    batch.columns.push_back(text.Finish(marks));
+  }
+  return batch;
+}
+
 void AppendPartitionName(std::string_view key, std::optional<std::string_view> value,
                          std::string& path) {
   // Otherwise the folder would be hidden, or its value taken for NULL.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "types/batch.h"
 #include "types/findings.h"
 
 namespace wharf {
@@ -19,12 +20,17 @@ struct PartitionValue {
   std::string key;
   std::optional<std::string> value;
 
+  bool operator==(const PartitionValue&) const = default;
+
   /// Nothing if a folder of this name is not a partition.
   static std::optional<PartitionValue> Parse(std::string_view name);
 };
 
 /// Those of the folders in a relative path that are partitions.
 std::vector<PartitionValue> PartitionsIn(std::string_view folders);
+
+/// Untyped text, with a row for each partition and a column for each of its `keys`.
+Batch ValuesOf(std::span<const std::vector<PartitionValue>> partitions, size_t keys);
 
 /// Appends "key=value/", escaped so that `Parse` gives both back.
 void AppendPartitionName(std::string_view key, std::optional<std::string_view> value,

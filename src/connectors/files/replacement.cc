@@ -51,14 +51,18 @@ class KeysOnly : public Source {
 
 }  // namespace
 
+bool Replacement::RemovesAll() const {
+  return request_.mode != Mode::kAppend && !IsScoped() &&
+         (request_.mode == Mode::kRecreate || request_.all_partitions || table_.keys().empty());
+}
+
 std::vector<std::string> Replacement::Removals(std::span<const OldFile> files,
                                                const std::set<std::string>& written) {
   const auto goes = [&](const OldFile& file) {
     if (!file.IsOf(table_.format().name))
       return request_.mode == Mode::kRecreate && file.HasPartName() && file.IsInPartitionsOnly();
     if (IsScoped()) return IsInScope(file);
-    return request_.mode == Mode::kRecreate || request_.all_partitions || table_.keys().empty() ||
-           written.contains(table_.PartitionOf(file.listed.partitions));
+    return RemovesAll() || written.contains(table_.PartitionOf(file.listed.partitions));
   };
   std::vector<std::string> removals;
   for (const OldFile& file : files) {
@@ -84,8 +88,7 @@ std::optional<bool> Replacement::Covers(std::span<const PartitionValue> partitio
 std::string Replacement::Effect() const {
   if (request_.mode == Mode::kAppend) return "new files are added to those that are there";
   if (IsScoped()) return "the old files whose rows are all in scope are replaced";
-  if (request_.mode == Mode::kRecreate || request_.all_partitions || table_.keys().empty())
-    return "all old files are replaced";
+  if (RemovesAll()) return "all old files are replaced";
   return "the partitions that get rows are replaced, and the others kept";
 }
 

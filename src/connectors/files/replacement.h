@@ -17,6 +17,9 @@ class Replacement {
   /// Whether that depends on the rows in them.
   bool IsScoped() const { return request_.mode == Mode::kOverwrite && spec_.overlap; }
 
+  /// Whether every old file goes, whichever partitions get rows.
+  bool RemovesAll() const;
+
   /// The paths to remove where the partitions `written` get rows. Throws for a file that is partly
   /// in scope.
   std::vector<std::string> Removals(std::span<const OldFile> files,

@@ -9,6 +9,8 @@
 #include "connectors/files/file_sink.h"
 #include "connectors/files/file_source.h"
 #include "connectors/files/location.h"
+#include "connectors/hive/hive_sink.h"
+#include "connectors/hive/hive_source.h"
 #include "connectors/mysql/mysql_database.h"
 #include "connectors/mysql/mysql_snapshot.h"
 #include "connectors/odbc/odbc_database.h"
@@ -35,7 +37,7 @@ bool SeemsToHoldPassword(const std::string& text) {
          FormatOfExtension(text).empty() && !std::filesystem::exists(text, absent);
 }
 
-enum class System : uint8_t { kFiles, kPostgres, kMysql, kSqlite, kOdbc };
+enum class System : uint8_t { kFiles, kPostgres, kMysql, kSqlite, kOdbc, kHive };
 
 struct Address {
   /// In lower case; empty for a path.
@@ -62,13 +64,14 @@ struct Address {
     if (scheme == "postgresql" || scheme == "postgres") return System::kPostgres;
     if (scheme == "mysql" || scheme == "mariadb") return System::kMysql;
     if (scheme == "odbc") return System::kOdbc;
+    if (scheme == "hive2" || scheme == "jdbc:hive2") return System::kHive;
     if (scheme.empty() && !text.ends_with('/') && FormatOfExtension(text) == "SQLite")
       return System::kSqlite;
     if (scheme.empty() || IsStoreScheme(scheme)) return System::kFiles;
     throw Error(Code::kUsage, "{}:// is not supported", MaskSecrets(scheme))
         .Hint(
             "a location is a file, a folder, a SQLite database, a postgresql://, mysql://, "
-            "oracle://, "
+            "oracle://, hive2://, "
             "s3://, gs://, abfs:// or hdfs:// URL, odbc:SETTINGS or -");
   }
 };
@@ -93,12 +96,17 @@ SnapshotFactory SnapshotsOf(const Address& location, const ExportRequest& reques
 
 std::unique_ptr<Source> OpenSource(const ExportRequest& request) {
   const Address location(request.source);
+  if (location.system() == System::kHive) return OpenHiveSource(location.text, request);
   if (const SnapshotFactory connect = SnapshotsOf(location, request))
     return OpenSqlSource(connect, request);
   return OpenFileSource(Locate(location.text), request);
 }
 
 TableSet OpenTables(const ExportRequest& request) {
+  if (Address(request.source).system() == System::kHive) {
+    throw Error(Code::kUsage, "--tables needs one snapshot of all tables, which Hive cannot give")
+        .Hint("export them one at a time, with --source-table");
+  }
   const Address target(request.target);
   if (target.system() == System::kFiles &&
       (target.text == "-" ||
@@ -130,6 +138,9 @@ void AimAtTable(const std::string& table, ExportRequest& request) {
 std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
   const Address location(request.target);
   const System system = location.system();
+  if (system == System::kHive) return MakeHiveSink(location.text, request);
+  if (!request.staging.empty() || !request.location.empty())
+    throw Error(Code::kUsage, "--staging and --location apply only to a Hive target");
   if (system == System::kFiles) return MakeFileSink(Locate(location.text), request);
   if (!request.partition_by.empty() || request.all_partitions)
     throw Error(Code::kUsage, "--partition-by and --all-partitions do not apply to a database");

@@ -32,7 +32,7 @@ class Writer : public FileWriter {
       : output_(std::move(output)), codec_(CodecOf(options)), sync_(RandomId()) {
     for (const TargetColumn& column : columns) nullable_.push_back(column.nullable);
     Buffer header;
-    Header{SchemaText(columns), codec_, sync_}.AppendTo(header);
+    Header{SchemaText(columns, options.for_hive), codec_, sync_}.AppendTo(header, options.for_hive);
     output_.Write(header.view());
   }
 

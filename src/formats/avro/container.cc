@@ -50,9 +50,14 @@ Header Header::Read(FileWindow& file) {
   return header;
 }
 
-void Header::AppendTo(Buffer& out) const {
+void Header::AppendTo(Buffer& out, bool for_hive) const {
   out.Append(kMagic);
-  AppendLong(2, out);
+  AppendLong(for_hive ? 3 : 2, out);
+  if (for_hive) {
+    // Otherwise Hive would shift times by its own zone.
+    AppendBytes("writer.time.zone", out);
+    AppendBytes("UTC", out);
+  }
   AppendBytes("avro.schema", out);
   AppendBytes(schema, out);
   AppendBytes("avro.codec", out);

@@ -18,7 +18,7 @@ struct Header {
   uint64_t size = 0;
 
   static Header Read(FileWindow& file);
-  void AppendTo(Buffer& out) const;
+  void AppendTo(Buffer& out, bool for_hive) const;
 };
 
 struct Block {

@@ -59,6 +59,8 @@ Json Logical(std::string_view type, std::string_view logical) {
 
 class Describer {
  public:
+  explicit Describer(bool for_hive = false) : for_hive_(for_hive) {}
+
   Json Record(const Schema& fields) {
     Json record = {{"type", "record"},
                    {"name", records_ == 0 ? "Row" : fmt::format("Record{}", records_)},
@@ -68,7 +70,7 @@ class Describer {
     std::multiset<std::string> taken;
     for (const Field& field : fields) taken.insert(field.name);
     for (const Field& field : fields) {
-      const std::string valid = ValidName(field.name);
+      const std::string valid = ValidName(for_hive_ ? LowerAscii(field.name) : field.name);
       taken.erase(taken.find(field.name));
       std::string name = valid;
       for (int number = 2; taken.contains(name); ++number)
@@ -105,7 +107,7 @@ class Describer {
       case Kind::kTime:
         return Logical(type.scale == 3 ? "int" : "long", fmt::format("time-{}", unit));
       case Kind::kTimestamp:
-        return Logical("long", fmt::format("local-timestamp-{}", unit));
+        return Logical("long", fmt::format("{}timestamp-{}", for_hive_ ? "" : "local-", unit));
       case Kind::kInstant:
         return Logical("long", fmt::format("timestamp-{}", unit));
       case Kind::kUuid:
@@ -127,6 +129,7 @@ class Describer {
   }
 
  private:
+  bool for_hive_;
   int records_ = 0;
 };
 
@@ -148,11 +151,11 @@ TargetColumn ColumnFor(const Field& field) {
           .check = CheckTicksAndKeys};
 }
 
-std::string SchemaText(std::span<const TargetColumn> columns) {
+std::string SchemaText(std::span<const TargetColumn> columns, bool for_hive) {
   Schema fields;
   for (const TargetColumn& column : columns)
     fields.push_back({column.name, column.type, column.nullable});
-  return Describer().Record(fields).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return Describer(for_hive).Record(fields).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace wharf::avro

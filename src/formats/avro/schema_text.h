@@ -11,6 +11,6 @@ namespace wharf::avro {
 TargetColumn ColumnFor(const Field& field);
 
 /// The schema of a file with columns from `ColumnFor`.
-std::string SchemaText(std::span<const TargetColumn> columns);
+std::string SchemaText(std::span<const TargetColumn> columns, bool for_hive);
 
 }  // namespace wharf::avro

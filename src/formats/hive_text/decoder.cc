@@ -16,6 +16,7 @@ namespace {
 
 constexpr Problem kOtherMembers{"has a struct with more or fewer members than its type",
                                 "check --type and --item-separator"};
+constexpr Problem kLineBreak{"has a line break, at which Hive ends the row", ""};
 constexpr Problem kNullKey{"has a map with a NULL key", ""};
 constexpr Problem kNotBase64{"has bytes that are not written as base64", "read it as a string"};
 
@@ -95,9 +96,10 @@ class Decoder {
       text = trimmed.Of(text);
     }
     Findings none;
+    const std::string_view null_text = syntax_.null_text();
     return KeepValid(text, text.type, none, [&](size_t row) {
       const std::string_view value = text.Text(row);
-      return value == kNullText || std::ranges::contains(options_.null_markers, value) ? &kMissing
+      return value == null_text || std::ranges::contains(options_.null_markers, value) ? &kMissing
                                                                                        : nullptr;
     });
   }
@@ -107,9 +109,24 @@ class Decoder {
     const csv::Dialect dialect = {.escape = syntax_.escape()};
     Findings none;
     return MapText(text, text.type, none, [&](size_t row, Buffer& out) {
-      out.EndAt(csv::Unescape(text.Text(row), false, dialect, out.Room(text.Length(row))));
+      char* const room = out.Room(text.Length(row));
+      out.EndAt(syntax_.is_of_table() ? UnescapeAsTable(text.Text(row), *dialect.escape, room)
+                                      : csv::Unescape(text.Text(row), false, dialect, room));
       return nullptr;
     });
+  }
+
+  /// Hive knows fewer letters than the programs that write delimited text. Returns the end.
+  char* UnescapeAsTable(std::string_view text, char escape, char* out) const {
+    while (true) {
+      const size_t plain = FindAny(text.data(), text.size(), escape);
+      if (plain + 1 >= text.size()) return std::ranges::copy(text, out).out;
+      out = std::ranges::copy(text.substr(0, plain), out).out;
+      const char c = text[plain + 1];
+      const bool is_break = syntax_.escapes_line_breaks() && (c == 'n' || c == 'r');
+      *out++ = !is_break ? c : c == 'n' ? '\n' : '\r';
+      text.remove_prefix(plain + 2);
+    }
   }
 
   static Column DecodeBytes(const Column& text, Findings& findings) {
@@ -180,6 +197,13 @@ class Decoder {
   const ReadOptions& options_;
 };
 
+void FindLineBreaks(const Column& written, Findings& findings) {
+  CheckEach(written, findings, [&](size_t row) {
+    const std::string_view text = written.Text(row);
+    return FindAny(text.data(), text.size(), '\n', '\r') < text.size() ? &kLineBreak : nullptr;
+  });
+}
+
 /// From the first field that was asked for to the last.
 std::string RecordText(std::span<const Column> written, size_t row) {
   const char* begin = nullptr;
@@ -217,6 +241,7 @@ void DecodeFields(const Syntax& syntax, const ReadOptions& options, const Schema
   for (size_t i = 0; i < written.size(); ++i) {
     if (written[i].type.kind == Kind::kNull) continue;
     Findings findings;
+    if (syntax.is_of_table()) FindLineBreaks(written[i], findings);
     batch.columns[i] =
         decoder.Decode(written[i], bound_for.empty() ? FieldType() : bound_for[i], 1, findings);
     for (const auto& [row, problem] : findings.invalid) {

@@ -13,6 +13,12 @@ namespace {
 constexpr std::string_view kUseEscapes = "pass --to-escape '\\', if the table is ESCAPED BY that";
 constexpr Problem kHoldsSeparator{"holds a separator or a line break of Hive text", kUseEscapes};
 constexpr Problem kSpellsNull{"is the text \\N, which Hive reads as NULL", kUseEscapes};
+constexpr std::string_view kUseOtherTable =
+    "use a table that escapes separators and line breaks, as a new one does, or another format";
+constexpr Problem kBreaksTable{"holds a separator or a line break that the table cannot escape",
+                               kUseOtherTable};
+constexpr Problem kSpellsTablesNull{"is the text that stands for NULL in the table",
+                                    kUseOtherTable};
 constexpr Problem kLoneItem{
     "has a list or struct whose only item is NULL or empty, which Hive text cannot tell from no "
     "value or no items",
@@ -23,8 +29,9 @@ FieldType Text() { return FieldType::Of(Kind::kString); }
 /// Whether the text of a flat value can hold what must be escaped.
 bool CanMislead(const Syntax& syntax, const FieldType& type) {
   const auto is_harmless = [](char c) { return c < ' ' || std::string_view(",;|\\").contains(c); };
-  return type.kind == Kind::kString || type.kind == Kind::kJson ||
-         !is_harmless(syntax.Separator(0)) || !is_harmless(syntax.escape().value_or('\\'));
+  return type.kind == Kind::kString || syntax.null_text() != kUsualNull ||
+         type.kind == Kind::kJson || !is_harmless(syntax.Separator(0)) ||
+         !is_harmless(syntax.escape().value_or('\\'));
 }
 
 Column EncodeBytes(const Column& bytes) {
@@ -47,20 +54,26 @@ Column Protect(const Syntax& syntax, const Column& text, size_t level, Findings&
                       : std::min(length, value.substr(0, length).find_first_of(separators));
   };
   if (!syntax.escape()) {
-    return KeepValid(text, text.type, findings, [&](size_t row) {
+    return KeepValid(text, text.type, findings, [&](size_t row) -> const Problem* {
       const std::string_view value = text.Text(row);
-      if (value == kNullText) return &kSpellsNull;
-      return plain_length(value) < value.size() ? &kHoldsSeparator : nullptr;
+      if (value == syntax.null_text())
+        return syntax.is_of_table() ? &kSpellsTablesNull : &kSpellsNull;
+      if (plain_length(value) == value.size()) return nullptr;
+      return syntax.is_of_table() ? &kBreaksTable : &kHoldsSeparator;
     });
   }
-  return MapText(text, text.type, findings, [&](size_t row, Buffer& out) {
+  return MapText(text, text.type, findings, [&](size_t row, Buffer& out) -> const Problem* {
     std::string_view rest = text.Text(row);
-    if (rest == kNullText && escape != '\\') out.Append(escape);
+    if (rest == syntax.null_text()) {
+      if (rest != kUsualNull) return &kSpellsTablesNull;
+      if (escape != '\\') out.Append(escape);
+    }
     while (true) {
       const size_t plain = plain_length(rest);
       out.EndAt(CopyPadded(out.Room(plain), rest.data(), plain));
       if (plain == rest.size()) return nullptr;
       const char c = rest[plain];
+      if ((c == '\n' || c == '\r') && !syntax.escapes_line_breaks()) return &kBreaksTable;
       out.Append(escape);
       out.Append(c == '\n' ? 'n' : c == '\r' ? 'r' : c);
       rest.remove_prefix(plain + 1);
@@ -72,7 +85,8 @@ Column Protect(const Syntax& syntax, const Column& text, size_t level, Findings&
 const Problem* CheckCollection(const Syntax& syntax, const FieldType& type, bool has_items,
                                size_t start, Buffer& out) {
   const std::string_view written = out.view().substr(start);
-  if (written != kNullText) return has_items && written.empty() ? &kLoneItem : nullptr;
+  if (written != syntax.null_text()) return has_items && written.empty() ? &kLoneItem : nullptr;
+  if (!has_items && type.kind != Kind::kStruct) return &kSpellsTablesNull;
   // Hive reads as NULL what it cannot parse, so where that is no text, NULL has a second spelling.
   if (type.children[0].type.kind >= Kind::kString || syntax.Separator(0) == ' ') return &kLoneItem;
   out.Resize(start);
@@ -103,7 +117,7 @@ Column Encode(const Syntax& syntax, const Column& column, size_t level, Findings
       if (item > begin) out.Append(separator);
       for (const Column& child : children) {
         if (&child != children.data()) out.Append(between_children);
-        out.Append(child.IsNull(item) ? kNullText : child.Text(item));
+        out.Append(child.IsNull(item) ? syntax.null_text() : child.Text(item));
       }
     }
     return CheckCollection(syntax, type, !is_struct && end > begin, start, out);
@@ -117,7 +131,9 @@ Column EncodeField(const Syntax& syntax, const Column& column, Findings& finding
 }
 
 bool NeedsCheck(const Syntax& syntax, const FieldType& type) {
-  return type.IsNested() || (!syntax.escape() && CanMislead(syntax, type));
+  const bool escapes_all =
+      syntax.escape() && syntax.escapes_line_breaks() && syntax.null_text() == kUsualNull;
+  return type.IsNested() || (!escapes_all && CanMislead(syntax, type));
 }
 
 }  // namespace wharf::hive

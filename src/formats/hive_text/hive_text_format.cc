@@ -18,7 +18,7 @@ class HiveWriter : public FileWriter {
     std::vector<Column> texts;
     for (const Column& column : columns)
       texts.push_back(hive::EncodeField(syntax_, column, checked_before));
-    return JoinRows(texts, syntax_.Separator(0), hive::kNullText);
+    return JoinRows(texts, syntax_.Separator(0), syntax_.null_text());
   }
 
   void Write(const Part& part) override { output_(static_cast<const BytesPart&>(part).All()); }

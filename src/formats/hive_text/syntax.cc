@@ -7,18 +7,6 @@
 
 namespace wharf::hive {
 
-Syntax::Syntax(const ReadOptions& options) : escape_(options.escape) {
-  separators_[0] = options.delimiter.value_or(separators_[0]);
-  separators_[1] = options.item_separator.value_or(separators_[1]);
-  separators_[2] = options.key_separator.value_or(separators_[2]);
-  Check();
-}
-
-Syntax::Syntax(const WriteOptions& options) : escape_(options.escape) {
-  separators_[0] = options.delimiter.value_or(separators_[0]);
-  Check();
-}
-
 void Syntax::Check() const {
   const auto is_spoken_for = [](char c) { return IsLetter(c) || IsDigit(c); };
   if (std::ranges::any_of(separators_, is_spoken_for) || separators_.contains('\\') ||

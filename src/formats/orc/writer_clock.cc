@@ -8,8 +8,6 @@
 namespace wharf::orc {
 namespace {
 
-constexpr int64_t kFirstGregorianDay = -141'427;
-
 /// Takes the names that Java gives to zones.
 TimeZone ZoneNamed(std::string_view name) {
   static constexpr auto kShortNames = std::to_array<std::pair<std::string_view, std::string_view>>({

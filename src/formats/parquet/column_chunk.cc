@@ -5,6 +5,7 @@
 #include <parquet/statistics.h>
 
 #include "base/units.h"
+#include "formats/parquet/int96.h"
 #include "formats/stored_values.h"
 
 namespace wharf {
@@ -25,11 +26,16 @@ bool CanHaveDictionary(const parquet::ColumnDescriptor& leaf) {
 LeafRun::LeafRun(const parquet::ColumnDescriptor& leaf, LeafValues levels, const Column& column,
                  PageEncoder& encoder)
     : values(std::move(levels)) {
-  const Column stored = column.type.IsClock() ? ToTicks(column, column.type.scale) : column;
   const size_t width = PlainWidth(leaf);
-  AppendPlain(stored, width, values.plain);
-  values.count = stored.size;
-  extremes = Extremes(stored);
+  values.count = column.size;
+  if (leaf.physical_type() == parquet::Type::INT96) {
+    // They have no agreed order, and so no extremes.
+    AppendInt96(column, values.plain);
+  } else {
+    const Column stored = column.type.IsClock() ? ToTicks(column, column.type.scale) : column;
+    AppendPlain(stored, leaf, values.plain);
+    extremes = Extremes(stored);
+  }
   if (values.plain.size() >= kSmallestPage && LooksDistinct(values, width))
     encoder.AppendPlainPage(leaf, values, page);
 }

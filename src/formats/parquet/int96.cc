@@ -36,4 +36,18 @@ Column JoinInt96(const Column& coarse, const Column& fine) {
   return joined;
 }
 
+void AppendInt96(const Column& times, Buffer& out) {
+  constexpr int64_t kJulianDayOf1970 = 2'440'588;
+  char* at = out.Room(times.size * (sizeof(int64_t) + sizeof(int32_t)));
+  for (const Moment& time : std::span(times.Values<Moment>(), times.size)) {
+    const int64_t day = FloorDivide(time.seconds, kSecondsPerDay);
+    const int64_t nanos = (time.seconds - day * kSecondsPerDay) * kNanosPerSecond + time.nanos;
+    const auto julian_day = static_cast<int32_t>(day + kJulianDayOf1970);
+    std::memcpy(at, &nanos, sizeof nanos);
+    std::memcpy(at + sizeof nanos, &julian_day, sizeof julian_day);
+    at += sizeof nanos + sizeof julian_day;
+  }
+  out.EndAt(at);
+}
+
 }  // namespace wharf

@@ -13,4 +13,7 @@ FieldType Int96Type(const FieldType& coarse, const FieldType& fine);
 /// The exact values.
 Column JoinInt96(const Column& coarse, const Column& fine);
 
+/// Appends timestamps, none of which is NULL, in the PLAIN encoding.
+void AppendInt96(const Column& times, Buffer& out);
+
 }  // namespace wharf

@@ -100,9 +100,10 @@ void AppendTexts(const Column& values, Buffer& out) {
   out.EndAt(at);
 }
 
-void AppendDecimals(const Column& values, size_t width, Buffer& out) {
-  if (width == 4) return AppendAs<Int128, int32_t>(values, out);
-  if (width == 8) return AppendAs<Int128, int64_t>(values, out);
+void AppendDecimals(const Column& values, const parquet::ColumnDescriptor& leaf, Buffer& out) {
+  if (leaf.physical_type() == parquet::Type::INT64) return AppendAs<Int128, int64_t>(values, out);
+  if (leaf.physical_type() == parquet::Type::INT32) return AppendAs<Int128, int32_t>(values, out);
+  const size_t width = PlainWidth(leaf);
   for (size_t row = 0; row < values.size; ++row)
     AppendBigEndian(values.Values<Int128>()[row], width, out);
 }
@@ -143,7 +144,8 @@ size_t PlainWidth(const parquet::ColumnDescriptor& leaf) {
   }
 }
 
-void AppendPlain(const Column& values, size_t width, Buffer& out) {
+void AppendPlain(const Column& values, const parquet::ColumnDescriptor& leaf, Buffer& out) {
+  const size_t width = PlainWidth(leaf);
   switch (values.type.kind) {
     case Kind::kNull:
       return;
@@ -157,7 +159,7 @@ void AppendPlain(const Column& values, size_t width, Buffer& out) {
       if (width == 4) return AppendAs<double, float>(values, out);
       return out.Append({values.Values<char>(), values.size * width});
     case Kind::kDecimal:
-      return AppendDecimals(values, width, out);
+      return AppendDecimals(values, leaf, out);
     case Kind::kBigDecimal:
       for (size_t row = 0; row < values.size; ++row)
         AppendBigEndian(Unwrap(arrow::Decimal256::FromString(values.Text(row))), width, out);
@@ -181,7 +183,7 @@ std::optional<std::pair<std::string, std::string>> PlainBounds(
     Column column(std::move(type), bounds.size());
     column.values = bounds.data();
     Buffer plain;
-    AppendPlain(column, width, plain);
+    AppendPlain(column, leaf, plain);
     return std::pair(std::string(plain.data(), width), std::string(plain.data() + width, width));
   };
   if (const auto* texts = extremes.Of<std::string>()) return *texts;

@@ -34,7 +34,7 @@ void Shred(const Column& column, bool nullable,
 size_t PlainWidth(const parquet::ColumnDescriptor& leaf);
 
 /// Appends `values`, which are not NULL and have ticks in place of times.
-void AppendPlain(const Column& values, size_t width, Buffer& out);
+void AppendPlain(const Column& values, const parquet::ColumnDescriptor& leaf, Buffer& out);
 
 /// The bounds as a file's statistics have them. Nothing if they are not known.
 std::optional<std::pair<std::string, std::string>> PlainBounds(

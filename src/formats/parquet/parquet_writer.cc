@@ -1,4 +1,5 @@
 #include <arrow/type.h>
+#include <arrow/util/key_value_metadata.h>
 #include <parquet/arrow/schema.h>
 #include <parquet/file_writer.h>
 #include <parquet/properties.h>
@@ -40,9 +41,18 @@ class ParquetWriter : public FileWriter {
         buffer_bytes_(buffer_bytes),
         encoder_(compression_) {
     parquet::WriterProperties::Builder builder;
-    const auto properties =
-        builder.compression(compression_)->enable_store_decimal_as_integer()->build();
-    Check(parquet::arrow::ToParquetSchema(ToArrowSchema(columns).get(), *properties, &schema_));
+    parquet::ArrowWriterProperties::Builder forms;
+    if (options.for_hive) {
+      forms.enable_deprecated_int96_timestamps();
+      // Otherwise Hive would shift times by its own zone, and count old days as Julian.
+      remarks_ =
+          arrow::key_value_metadata({"writer.time.zone", "writer.date.proleptic"}, {"UTC", "true"});
+    } else {
+      builder.enable_store_decimal_as_integer();
+    }
+    const auto properties = builder.compression(compression_)->build();
+    Check(parquet::arrow::ToParquetSchema(ToArrowSchema(columns).get(), *properties, *forms.build(),
+                                          &schema_));
     metadata_ = parquet::FileMetaDataBuilder::Make(schema_.get(), properties);
     for (int i = 0; i < schema_->num_columns(); ++i) chunks_.emplace_back(*schema_->Column(i));
     output_.Write("PAR1");
@@ -80,7 +90,7 @@ class ParquetWriter : public FileWriter {
     if (rows_ > 0) EndRowGroup();
     const auto footer = AsArrowStream([&](std::string_view bytes) { output_.Write(bytes); });
     try {
-      parquet::WriteFileMetaData(*metadata_->Finish(), footer.get());
+      parquet::WriteFileMetaData(*metadata_->Finish(remarks_), footer.get());
     } catch (const parquet::ParquetStatusException& error) {
       Check(error.status());
     }
@@ -108,6 +118,7 @@ class ParquetWriter : public FileWriter {
   PageEncoder encoder_;
   std::shared_ptr<parquet::SchemaDescriptor> schema_;
   std::unique_ptr<parquet::FileMetaDataBuilder> metadata_;
+  std::shared_ptr<const arrow::KeyValueMetadata> remarks_;
   std::vector<ColumnChunk> chunks_;
   size_t rows_ = 0;
 };

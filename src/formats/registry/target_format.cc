@@ -37,7 +37,10 @@ ReadOptions ReadBack(const KnownFormat& format, const WriteOptions& written) {
   ReadOptions options = {.format = std::string(format.name),
                          .delimiter = written.delimiter,
                          .escape = written.escape,
-                         .no_header = written.no_header};
+                         .item_separator = written.item_separator,
+                         .key_separator = written.key_separator,
+                         .no_header = written.no_header,
+                         .hive_table = written.hive_table};
   if (format.Has(kQuote) && !options.delimiter)
     options.delimiter = format.name == "tsv" ? '\t' : ',';
   if (format.Has(kRows)) {

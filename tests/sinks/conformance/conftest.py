@@ -20,8 +20,15 @@ def _has_tables(name):
     return any(issubclass(found, TableTarget) for _, found in classes)
 
 
-@pytest.fixture(params=ADAPTERS)
+def _with_marks(name):
+    return pytest.param(name, marks=getattr(ADAPTERS[name], "MARKS", ()))
+
+
+@pytest.fixture(params=list(map(_with_marks, ADAPTERS)))
 def target(request):
+    unfit = getattr(ADAPTERS[request.param], "UNFIT", {})
+    if request.node.originalname in unfit:
+        pytest.skip(unfit[request.node.originalname])
     return ADAPTERS[request.param].make(request)
 
 
