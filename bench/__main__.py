@@ -11,6 +11,7 @@ from pathlib import Path
 from bench.data import Shape, shapes
 from bench.file_jobs import FileJobs
 from bench.format_jobs import FormatJobs
+from bench.hive_jobs import HiveJobs
 from bench.measure import Job, Timing, compare
 from bench.mysql_jobs import MysqlJobs
 from bench.postgres_jobs import PostgresJobs
@@ -93,7 +94,7 @@ def main() -> None:
         "words",
         nargs="*",
         help="run only the jobs that have all of these: mixed, small, wide, text, nulls, indexed; "
-        "csv, parquet; postgres, new, adbc, sqlite, files, mysql; "
+        "csv, parquet; postgres, new, adbc, sqlite, files, mysql, hive; "
         "sources; incremental, changes, track; "
         "formats, with read, write, many, or a name such as avro or csv.gz; or memory",
     )
@@ -114,6 +115,7 @@ def main() -> None:
         files = FileJobs(wharf, Path(scratch), DATA)
         mysql = MysqlJobs(wharf, DATA, cleanup)
         listed = [*jobs(shape, postgres, files), *mysql.listed(shape["mixed"])]
+        listed += HiveJobs(wharf, DATA, cleanup).listed(shape["mixed"])
         listed += FormatJobs(wharf, Path(scratch), DATA).listed(shape)
         listed += SourceJobs(postgres, Path(scratch)).listed(shape)
         selected = [make for tags, make in listed if words <= set(tags.split())]

@@ -68,7 +68,7 @@ def test_keys_of_every_type(wharf, hive):
     hive.load(text, *options)
     hive.load(text, *options)
     assert hive.rows() == [(1, True, 10**21, 12.5, "2025-03-01 10:00:00.500000", " a b ")]
-    assert hive.extract() == ([(1, True, 10**21, 12.5, "2025-03-01 10:00:00.5", " a b ")], False)
+    assert hive.extract() == ([(1, True, 10**21, 12.5, "2025-03-01 10:00:00.500", " a b ")], False)
 
 
 def test_a_key_that_would_read_as_null_is_invalid(wharf, hive):

@@ -22,7 +22,7 @@ VALUES = [
     ("string", "'é \"q\" \\\\'", 'é "q" \\'),
     ("binary", "x'00ff'", "AP8="),
     ("date", "date'1999-12-31'", "1999-12-31"),
-    ("timestamp", "timestamp'2024-03-01 12:30:05.25'", "2024-03-01 12:30:05.25"),
+    ("timestamp", "timestamp'2024-03-01 12:30:05.25'", "2024-03-01 12:30:05.250"),
     ("array<string>", "array('a\"],', NULL)", ['a"],', None]),
     ("map<string,array<double>>", "map('k', array(1.5))", {"k": [Decimal("1.5")]}),
     ("struct<a:int,b:binary>", "named_struct('a', 7, 'b', x'ff')", {"a": 7, "b": "/w=="}),
@@ -59,8 +59,9 @@ def test_plain_text_is_read_by_the_rules_of_its_table(wharf, hive):
         hive,
         "id int, s string, n int, late date",
         "1,a\\,\\tb,\r\n2,NONE,5\r\n3,\\N,NONE\r\n",
-        "ESCAPED BY '\\\\' NULL DEFINED AS 'NONE'",
+        "ESCAPED BY '\\\\' ",
     )
+    hive.run("ALTER TABLE t SET TBLPROPERTIES ('serialization.null.format'='NONE')")
     wharf.write("outside/more.gz", gzip.compress(b"4,,1,2025-03-01,surplus\n"))
     wharf.write("outside/_SUCCESS", "no")
     wharf.write("outside/empty", "")

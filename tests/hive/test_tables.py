@@ -73,7 +73,7 @@ def test_a_new_text_table_holds_every_value(wharf, hive):
         ("", [0, 1, 2, 4]),
         ("PARTITIONED BY (k int)", [0, 1, 2, 4]),
         ("ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\001' ESCAPED BY '\\\\'", [0, 2]),
-        ("ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' NULL DEFINED AS ''", [0, 2, 5]),
+        ("TBLPROPERTIES ('field.delim'=',', 'serialization.null.format'='')", [0, 2, 5]),
     ],
 )
 def test_a_value_that_the_text_of_a_table_cannot_hold_is_invalid(wharf, hive, clauses, invalid):

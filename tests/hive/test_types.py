@@ -83,7 +83,7 @@ ACCEPTED = [
     (pa.timestamp("us"), "date", datetime(2024, 3, 1), "2024-03-01", NOON),
     (pa.date32(), "timestamp", NOON.date(), "2024-03-01 00:00:00.000000", None),
     (pa.date32(), "string", NOON.date(), "2024-03-01 00:00:00", None),
-    (pa.timestamp("us", "UTC"), "string", NOON, "2024-03-01 12:30:05.25", None),
+    (pa.timestamp("us", "UTC"), "string", NOON, "2024-03-01 12:30:05.250", None),
     (pa.timestamp("us"), "varchar(19)", NOON.replace(microsecond=0), "2024-03-01 12:30:05", NOON),
     (PRICE, "decimal(3,1)", Decimal("12.50"), Decimal("12.5"), Decimal("12.55")),
     (PRICE, "string", Decimal("12.50"), "12.50", None),
@@ -129,7 +129,7 @@ def test_a_new_table(wharf, hive, stored, profile):
 
 @pytest.mark.parametrize("stored", FORMATS)
 def test_an_existing_table(wharf, hive, stored):
-    # Avro has no small integers, and Spark's server no varchar in it.
+    # Avro has no small integers.
     cells = [
         c for c in ACCEPTED if stored != "avro" or ("tiny" not in c[1] and "small" not in c[1])
     ]

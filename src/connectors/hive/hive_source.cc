@@ -194,6 +194,9 @@ class TableSource : public ServedSource {
       types = {FieldType::Integer()};
     }
     spool_.reset();
+    // Otherwise Spark fails on the name of a partition for NULL, which it casts to the key's type.
+    if (!condition.empty() && !table_.keys.empty() && session_.IsSpark())
+      session_.Execute("SET spark.sql.ansi.enabled=false");
     session_.Execute(fmt::format("SELECT {} FROM {}{}{}", Join(values, ", "),
                                  Identifier(table_.name), condition.empty() ? "" : " WHERE ",
                                  condition));

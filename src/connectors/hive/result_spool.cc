@@ -16,8 +16,11 @@ constexpr size_t kMostRows = 100'000;
 /// Values that are not of the type stay as they came, for the engine to judge.
 Column Typed(const Column& sent, const FieldType& type) {
   Findings findings;
-  Column values = Convert(sent, type, {}, findings);
-  return findings.invalid.empty() ? values : sent;
+  const bool is_text = sent.type.kind == Kind::kBinary && type.kind != Kind::kBinary;
+  Column text = is_text ? Convert(sent, FieldType::Of(Kind::kString), {}, findings) : sent;
+  if (!findings.invalid.empty()) return sent;
+  Column values = Convert(text, type, {}, findings);
+  return findings.invalid.empty() ? values : text;
 }
 
 }  // namespace

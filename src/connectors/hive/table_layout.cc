@@ -62,6 +62,14 @@ ColumnType WithTextKeys(ColumnType type) {
   return type;
 }
 
+/// Hive wants the length of a varchar in the schema of each Avro file.
+void NoteLengths(const ColumnType& declared, FieldType& type) {
+  if (type.kind == Kind::kString && !declared.sizes.empty())
+    type.precision = declared.sizes.front();
+  for (size_t i = 0; i < type.children.size(); ++i)
+    NoteLengths(declared.children[i], type.children[i].type);
+}
+
 ValueCheck Both(ValueCheck first, ValueCheck second) {
   if (!second) return first;
   return [first = std::move(first), second = std::move(second)](const Column& values,
@@ -186,6 +194,7 @@ void TableLayout::Bind(std::span<const TargetColumn> columns) {
         file_columns_.emplace_back(source ? columns[*source] : ColumnOf(declared));
     column.name = LowerAscii(column.name);
     column.nullable = true;
+    if (format_.name == "avro") NoteLengths(declared.type, column.type);
   }
 }
 

@@ -124,7 +124,8 @@ class Describer {
         return Record(members);
       }
       default:
-        return "string";
+        if (!for_hive_ || type.precision == 0) return "string";
+        return {{"type", "string"}, {"logicalType", "varchar"}, {"maxLength", type.precision}};
     }
   }
 

@@ -11,6 +11,7 @@ namespace wharf::avro {
 TargetColumn ColumnFor(const Field& field);
 
 /// The schema of a file with columns from `ColumnFor`.
+/// For Hive, a string with a `precision` is a varchar of that length.
 std::string SchemaText(std::span<const TargetColumn> columns, bool for_hive);
 
 }  // namespace wharf::avro
