@@ -15,6 +15,7 @@ endif()
 add_link_options(-Wl,--as-needed)
 
 find_package(Arrow 25 REQUIRED)
+find_package(cereal REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
+from bench.cluster_jobs import ClusterJobs
 from bench.data import Shape, shapes
 from bench.file_jobs import FileJobs
 from bench.format_jobs import FormatJobs
@@ -95,7 +96,7 @@ def main() -> None:
         nargs="*",
         help="run only the jobs that have all of these: mixed, small, wide, text, nulls, indexed; "
         "csv, parquet; postgres, new, adbc, sqlite, files, mysql, hive; "
-        "sources; incremental, changes, track; "
+        "sources; incremental, changes, track; cluster, jdbc, costs; "
         "formats, with read, write, many, or a name such as avro or csv.gz; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
@@ -118,6 +119,7 @@ def main() -> None:
         listed += HiveJobs(wharf, DATA, cleanup).listed(shape["mixed"])
         listed += FormatJobs(wharf, Path(scratch), DATA).listed(shape)
         listed += SourceJobs(postgres, Path(scratch)).listed(shape)
+        listed += ClusterJobs(postgres, Path(scratch), cleanup).listed(shape)
         selected = [make for tags, make in listed if words <= set(tags.split())]
         if selected:
             print_ratios(selected, arguments.runs)

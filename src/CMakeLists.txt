@@ -2,7 +2,7 @@ add_executable(wharf_unit_tests EXCLUDE_FROM_ALL)
 target_link_libraries(wharf_unit_tests PRIVATE GTest::gmock GTest::gtest_main)
 target_compile_options(wharf_unit_tests PRIVATE -O0)
 
-wharf_layer(base LINKS fmt::fmt simdutf::simdutf Threads::Threads ${CMAKE_DL_LIBS})
+wharf_layer(base LINKS cereal::cereal fmt::fmt simdutf::simdutf Threads::Threads ${CMAKE_DL_LIBS})
 wharf_layer(types USES base LINKS FastFloat::fast_float nlohmann_json::nlohmann_json ${SIMDJSON_LIBRARY})
 
 wharf_layer(formats USES types)
@@ -25,6 +25,11 @@ wharf_layer(formats/registry
   USES formats/avro formats/hive_text formats/json formats/key_value formats/xlsx formats/xml)
 
 wharf_layer(engine USES formats)
+wharf_layer(cluster USES engine LINKS OpenSSL::SSL)
+file(READ cluster/launcher.py launcher_source)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS cluster/launcher.py)
+configure_file(cluster/launcher_source.cc.in launcher_source.cc @ONLY)
+target_sources(wharf_cluster PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/launcher_source.cc)
 wharf_layer(duckdb USES formats/arrow LINKS ${ADBC_DRIVER_MANAGER_LIBRARY})
 
 wharf_layer(connectors/storage USES formats)
@@ -41,7 +46,7 @@ wharf_layer(connectors/sqlite USES connectors/sql LINKS ${SQLITE3_LIBRARY})
 wharf_layer(connectors/registry
   USES connectors/hive connectors/mysql connectors/odbc connectors/postgres connectors/sqlite)
 
-wharf_layer(cli USES connectors/registry LINKS CLI11::CLI11)
+wharf_layer(cli USES cluster connectors/registry LINKS CLI11::CLI11)
 target_compile_definitions(wharf_cli PRIVATE WHARF_VERSION="${PROJECT_VERSION}")
 
 # Arrow brings over a hundred shared libraries, which take longer to load than a small export takes

@@ -7,14 +7,11 @@
 #include "base/file.h"
 
 namespace wharf {
-namespace {
 
 std::string Variable(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): none is being set.
   return value == nullptr ? "" : value;
 }
-
-}  // namespace
 
 std::filesystem::path HomeFolder() {
   if (std::string home = Variable("WHARF_HOME"); !home.empty()) return home;

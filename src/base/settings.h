@@ -12,4 +12,7 @@ std::filesystem::path HomeFolder();
 /// A value of wharf.toml in that folder, as text. `name` is dotted, as in "decimal.precision".
 std::optional<std::string> Setting(const std::string& name);
 
+/// Of the environment; empty if it is not set.
+std::string Variable(const char* name);
+
 }  // namespace wharf

@@ -95,6 +95,7 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
                          std::ranges::contains(arguments, "-h") || arguments[0] == "help";
   const std::string& verb = arguments[0] == "help" ? arguments.back() : arguments[0];
   if (verb == "--version") return Print("wharf " WHARF_VERSION "\n");
+  if (verb == "task" && arguments.size() == 1) return {.verb = Command::Verb::kTask};
   if (verb == "state") return asks_help ? Print(StateHelp()) : ParseState(arguments.subspan(1));
   const bool exports = verb == "export";
   if (!exports && verb != "inspect") {

@@ -10,7 +10,7 @@ namespace wharf::cli {
 
 /// What the arguments ask for.
 struct Command {
-  enum class Verb : uint8_t { kPrint, kExport, kInspect, kShowState, kResetState };
+  enum class Verb : uint8_t { kPrint, kExport, kInspect, kShowState, kResetState, kTask };
 
   Verb verb = Verb::kPrint;
   /// For kPrint: the help or the version.

@@ -10,6 +10,8 @@
 #include "cli/command_line.h"
 #include "cli/progress_bar.h"
 #include "cli/summary.h"
+#include "cluster/spark.h"
+#include "cluster/task_process.h"
 #include "connectors/registry/locations.h"
 #include "engine/export.h"
 
@@ -33,10 +35,12 @@ int Conclude(const Report& report, bool json, bool stdout_has_rows) {
 
 int Export(const Command& command) {
   const ExportRequest& request = command.request;
+  Connectors connectors = AllConnectors();
+  connectors.open_cluster = cluster::OpenSpark;
   Progress progress;
   const Report report = [&] {
     const ProgressBar bar(progress);
-    return RunExport(request, AllConnectors(), progress);
+    return RunExport(request, connectors, progress);
   }();
   return Conclude(report, command.json,
                   !request.dry_run && (request.target == "-" || request.target == "/dev/stdout"));
@@ -60,11 +64,17 @@ int ManageState(const Command& command) {
   return 0;
 }
 
+int RunSparkTask() {
+  cluster::RunTaskProcess(AllConnectors());
+  return 0;
+}
+
 int Main(const std::vector<std::string>& arguments) {
   try {
     const Command command = ParseCommandLine(arguments);
     if (command.verb == Command::Verb::kExport) return Export(command);
     if (command.verb == Command::Verb::kInspect) return InspectSource(command);
+    if (command.verb == Command::Verb::kTask) return RunSparkTask();
     if (command.verb != Command::Verb::kPrint) return ManageState(command);
     Print(stdout, command.text);
     return 0;

@@ -6,10 +6,8 @@
 #include "base/cancel.h"
 #include "base/strings.h"
 #include "engine/incremental_run.h"
-#include "engine/scope.h"
+#include "engine/planner.h"
 #include "engine/transfer.h"
-#include "engine/type_profile.h"
-#include "types/names.h"
 
 namespace wharf {
 namespace {
@@ -31,82 +29,37 @@ void RefuseOverlap(const Source& source, const Sink& sink, const ExportRequest& 
   }
 }
 
-/// Headerless text matches a table by position, so the table's names may stand for its columns.
-ExportRequest WithTargetsNames(const Source& source, const ExistingTarget& target,
-                               ExportRequest request) {
-  if (source.HasNames() || !request.columns.empty() || !request.renames.empty()) return request;
-  NameIndex names;
-  for (const TargetColumn& column : target.columns) {
-    if (!column.generated) names.Add(column.name);
-  }
-  const auto translate = [&](std::string& name) {
-    const size_t position = names.Find(name).value_or(SIZE_MAX);
-    if (position < source.schema().size() && !NameIndex(source.schema()).Find(name))
-      name = source.schema()[position].name;
-  };
-  std::ranges::for_each(request.key, translate);
-  std::ranges::for_each(request.required, translate);
-  std::ranges::for_each(request.types, translate, &ColumnSetting::column);
-  translate(request.order_by);
-  return request;
-}
-
-/// The source's primary key stands in where rows are matched and the target has none, and goes with
-/// a table that is one of many.
-ExportRequest WithSourcesKey(const Source& source, const std::optional<ExistingTarget>& target,
-                             ExportRequest request) {
-  const std::vector<std::string>& key = source.provenance().primary_key;
-  const auto has = [](const std::vector<std::string>& names, const std::string& name) {
-    return std::ranges::contains(names, FoldCase(name), FoldCase);
-  };
-  // Appending a row again whenever it changes keeps its history, in which keys repeat.
-  const bool keeps_history = !request.track.empty() && !has(key, request.track);
-  const bool wants_key = request.MatchesByKey()
-                             ? !target || target->primary_key.empty()
-                             : !target && !request.tables.empty() && !keeps_history;
-  const bool is_exported =
-      request.columns.empty() || std::ranges::all_of(key, std::bind_front(has, request.columns));
-  if (request.key.empty() && wants_key && is_exported) request.key = key;
-  return request;
-}
-
 /// Sets a lesson, and says whether it is new.
 bool Learn(bool& lesson) { return !std::exchange(lesson, true); }
 
 class Runner {
  public:
   Runner(const ExportRequest& request, const FilteredSource& source, std::unique_ptr<Sink> sink,
-         Lessons& lessons, Progress& progress, Report& report)
+         Lessons& lessons, Driver* driver, Progress& progress, Report& report)
       : request_(request),
         source_(source),
         sink_(std::move(sink)),
         resources_(Resources::For(request, source.schema().size())),
         lessons_(lessons),
+        driver_(driver),
         progress_(progress),
         report_(report) {}
 
   bool Run() {
     RefuseOverlap(source_, *sink_, request_);
-    const std::optional<ExistingTarget> existing = sink_->Open(source_.BaseName());
-    if (sink_->Name() == source_.provenance().table)
-      throw Error(Code::kRefused, "{} is the source, so it cannot be written", sink_->Name());
-    const Mapping mapping = MapColumns(existing);
+    Planner planner(source_, *sink_, request_, resources_, lessons_, progress_);
     std::optional<IncrementalRun> incremental;
     if (request_.IsIncremental()) {
       incremental_ = &incremental.emplace(source_, request_, *sink_, lessons_.moved_at,
                                           lessons_.increment, progress_);
-      increment_ = &incremental->Begin(mapping, existing.value_or(ExistingTarget()).primary_key);
+      increment_ = &planner.Begin(*incremental);
     }
-    const Source& rows = increment_ == nullptr ? source_ : increment_->source();
-    Survey survey(rows, mapping, request_);
-    lessons_.survey_all ? survey.ReadAll(resources_, progress_)
-                        : survey.ReadSample(resources_, progress_);
-    const Plan& plan = report_.plan.emplace(MakePlan(mapping, survey, !existing));
-
+    const Plan& plan = report_.plan.emplace(MakePlan(planner));
     Rejects rejects(request_);
-    Transfer transfer = {rows,       survey,  plan,      request_,
-                         resources_, rejects, progress_, lessons_.refused_values,
+    Transfer transfer = {planner.rows(), planner.survey(), plan,      request_,
+                         resources_,     rejects,          progress_, lessons_.refused_values,
                          increment_};
+    if (driver_ != nullptr) driver_->Divide(transfer);
     try {
       if (Deliver(transfer)) return true;
     } catch (const SchemaOutgrown&) {
@@ -124,34 +77,9 @@ class Runner {
   }
 
  private:
-  Mapping MapColumns(const std::optional<ExistingTarget>& existing) {
-    ExportRequest named = existing ? WithTargetsNames(source_, *existing, request_) : request_;
-    if (sink_->HasSql()) named = WithSourcesKey(source_, existing, std::move(named));
-    sink_->ExpectKey(named.key.size());
-    Mapping mapping = Mapping::Select(source_, named);
-    if (existing) mapping.MatchTo(*existing, sink_->Name(), named);
-    return mapping;
-  }
-
-  Plan MakePlan(const Mapping& mapping, const Survey& survey, bool creates) {
-    Plan plan = {.target = sink_->Name(),
-                 .mode = request_.mode,
-                 .creates = creates,
-                 .columns = PlanColumns(source_, mapping, survey, sink_.get(), request_,
-                                        lessons_.keep_nanos),
-                 .error_column = PlanErrorColumn(mapping, *sink_, request_)};
-    ApplyTypeProfile(mapping, sink_.get(), request_, plan.columns);
-    LoadSpec spec = DescribeColumns(plan, mapping);
-    DescribeScope(source_, plan, *sink_, request_, spec);
-    spec.source_bytes = source_.Bytes();
-    constexpr size_t kUsualFieldBytes = 10;
-    spec.expected_rows = source_.RowCount().value_or(spec.source_bytes.value_or(0) /
-                                                     (kUsualFieldBytes * source_.schema().size()));
-    spec.threads = lessons_.one_thread ? 1 : resources_.threads;
-    spec.method_failed = lessons_.one_thread;
-    spec.buffer_bytes = resources_.sink_bytes;
-    spec.careful = lessons_.careful;
-    if (increment_ != nullptr) increment_->Prepare(plan, spec);
+  Plan MakePlan(Planner& planner) {
+    Plan plan;
+    const LoadSpec spec = planner.Resolve(plan);
     sends_changes_only_ = spec.expected_unchanged != nullptr;
     plan.method = sink_->Prepare(spec);
     // What an earlier attempt may have left, such as added columns, is still there.
@@ -188,12 +116,18 @@ class Runner {
   bool StageAndCommit(Transfer& transfer) {
     const bool rehearses = request_.dry_run && !transfer.plan.method.counts_in_target;
     const std::unique_ptr<Load> load = rehearses ? std::make_unique<Rehearsal>() : sink_->Begin();
-    transfer.StageRows(*load);
+    const bool is_shared = driver_ != nullptr && !request_.dry_run;
+    if (is_shared) {
+      driver_->StageRows(transfer, *sink_, *load, lessons_, incremental_);
+    } else {
+      transfer.StageRows(*load);
+    }
     if (increment_ != nullptr && !increment_->Confirm()) {
       // They are known by their places among the rows that were chosen.
       lessons_.refused_values.clear();
       return false;
     }
+    if (is_shared) driver_->Release();
     progress_.phase = Progress::Phase::kFinishing;
     const Receipt receipt = load->Finish([&](Load& keys) {
       sends_changes_only_ ? increment_->StageRemovals(keys) : transfer.StageKeys(keys);
@@ -203,7 +137,7 @@ class Runner {
       lessons_.refused_values.merge(transfer.new_refusals);
       return false;
     }
-    transfer.rejects.Finish(transfer.read - transfer.skipped);
+    transfer.rejects.Finish(transfer.tally.read - transfer.tally.skipped);
     const RowCounts rows = CountDelivered(transfer, receipt);
     std::vector<std::string> notes = receipt.notes;
     std::optional<PositionReport> position;
@@ -221,21 +155,23 @@ class Runner {
     report_.position = std::move(position);
     if (request_.delete_missing) report_.removed = receipt.removed;
     report_.nulled_rows = transfer.rejects.nulled();
-    report_.cut_times = transfer.cut_times;
+    report_.cut_times = transfer.tally.cut_times;
+    if (driver_ != nullptr) report_.notes.push_back(driver_->Describe(transfer));
     report_.notes.append_range(notes);
-    if (transfer.blank_rows > 0)
-      report_.notes.push_back("passed over " + Counted(transfer.blank_rows, "blank row"));
+    if (transfer.tally.blank_rows > 0)
+      report_.notes.push_back("passed over " + Counted(transfer.tally.blank_rows, "blank row"));
     return true;
   }
 
   RowCounts CountDelivered(const Transfer& transfer, const Receipt& receipt) const {
-    RowCounts rows = {.read = transfer.read,
+    RowCounts rows = {.read = transfer.tally.read,
                       .unchanged = receipt.unchanged,
                       .deleted = receipt.deleted,
                       .rejected = transfer.rejects.rejected(),
-                      .skipped = receipt.skipped + transfer.skipped};
+                      .skipped = receipt.skipped + transfer.tally.skipped};
     if (increment_ != nullptr)
-      (increment_->PassesOverUnchanged() ? rows.unchanged : rows.skipped) += transfer.passed_over;
+      (increment_->PassesOverUnchanged() ? rows.unchanged : rows.skipped) +=
+          transfer.tally.passed_over;
     rows.written = rows.read - rows.rejected - rows.unchanged - rows.deleted - rows.skipped;
     return rows;
   }
@@ -244,7 +180,7 @@ class Runner {
   /// every run that succeeds from remembering where each row came from.
   void Locate(const RowRefused& refused, Transfer& transfer) {
     sink_.reset();
-    transfer.read = 0;
+    transfer.tally.read = 0;
     Rehearsal rehearsal(&refused);
     transfer.StageRows(rehearsal);
     throw Error(refused);
@@ -253,8 +189,9 @@ class Runner {
   /// Counts as if nothing had been written.
   void Count(const Transfer& transfer) {
     const uint64_t rejected = transfer.rejects.rejected();
-    report_.rows = {
-        .read = transfer.read, .rejected = rejected, .skipped = transfer.read - rejected};
+    report_.rows = {.read = transfer.tally.read,
+                    .rejected = rejected,
+                    .skipped = transfer.tally.read - rejected};
     report_.rejects_file = transfer.rejects.path();
   }
 
@@ -263,6 +200,7 @@ class Runner {
   std::unique_ptr<Sink> sink_;
   Resources resources_;
   Lessons& lessons_;
+  Driver* driver_;
   Progress& progress_;
   Report& report_;
   // Null unless the run is incremental.
@@ -274,8 +212,8 @@ class Runner {
 }  // namespace
 
 bool Attempt(const ExportRequest& request, const FilteredSource& source, std::unique_ptr<Sink> sink,
-             Lessons& lessons, Progress& progress, Report& report) {
-  return Runner(request, source, std::move(sink), lessons, progress, report).Run();
+             Lessons& lessons, Driver* driver, Progress& progress, Report& report) {
+  return Runner(request, source, std::move(sink), lessons, driver, progress, report).Run();
 }
 
 }  // namespace wharf

@@ -319,9 +319,42 @@ class ChangeFinder : public Increment {
   uint64_t repeats_ = 0;
 };
 
+/// For a cluster, whose tasks cannot look rows up in the record on this machine.
+class SendsAll : public Increment {
+ public:
+  explicit SendsAll(const IncrementSetting& setting)
+      : setting_(setting),
+        columns_(setting.source, setting.request, setting.progress),
+        gate_(columns_, setting.request) {
+    if (!setting.request.when.empty()) gate_.AddSql("when", WhenAsSql(setting.request.when));
+  }
+
+  const Source& source() const override { return setting_.source; }
+  bool PassesOverUnchanged() const override { return true; }
+  void Want(std::vector<bool>& wanted) const override { gate_.Want(wanted); }
+  void Prepare(const Plan& /*plan*/, LoadSpec& /*spec*/) override {}
+  bool Confirm() override { return true; }
+
+  Delivery Sift(Batch& batch) override {
+    if (!setting_.request.when.empty()) gate_.Sieve("", batch);
+    return {0, [] {}};
+  }
+
+  Position Conclude(const Outcome& /*outcome*/, std::vector<std::string>& notes) override {
+    notes.emplace_back("compared all rows, because a cluster keeps no record of the last run");
+    return {};
+  }
+
+ private:
+  const IncrementSetting& setting_;
+  TestedColumns columns_;
+  RowFilter gate_;
+};
+
 }  // namespace
 
 std::unique_ptr<Increment> FindChanges(const IncrementSetting& setting) {
+  if (!setting.request.cluster.empty()) return std::make_unique<SendsAll>(setting);
   return std::make_unique<ChangeFinder>(setting);
 }
 

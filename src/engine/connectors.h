@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "engine/cluster.h"
 #include "engine/request.h"
 #include "engine/sink.h"
 #include "engine/source.h"
@@ -30,6 +31,8 @@ struct Connectors {
   std::function<TableSet(const ExportRequest&)> open_tables;
   /// Points a request for many tables at the place of one: a table, or a folder within the target.
   std::function<void(const std::string& table, ExportRequest&)> aim_at_table;
+  /// Starts nothing yet.
+  std::function<std::unique_ptr<Cluster>(const ExportRequest&)> open_cluster;
 };
 
 }  // namespace wharf

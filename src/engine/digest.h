@@ -15,6 +15,7 @@ struct Digest {
   uint64_t sum = 0;
 
   void Add(std::span<const uint64_t> hashes);
+  void operator+=(const Digest& more) { *this = {rows + more.rows, sum + more.sum}; }
   Digest operator-(const Digest& other) const { return {rows - other.rows, sum - other.sum}; }
   bool operator==(const Digest&) const = default;
 };

@@ -11,6 +11,9 @@ namespace {
 class NoSplits : public Scan {
  public:
   std::unique_ptr<SourceSplit> NextSplit() override { return nullptr; }
+  std::optional<std::vector<Share>> Divide(uint64_t /*bytes*/) override {
+    return std::vector<Share>();
+  }
 };
 
 class EmptySource : public SourceView {

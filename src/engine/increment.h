@@ -35,6 +35,7 @@ struct IncrementSetting {
   std::string identity;
   IncrementLessons& lessons;
   Progress& progress;
+  bool is_task = false;
 };
 
 /// How the rows of an attempt have fared.
@@ -62,6 +63,10 @@ class Increment {
   /// Whether the rows that it leaves out count as unchanged, not as skipped.
   virtual bool PassesOverUnchanged() const = 0;
 
+  /// In a task, where nothing else follows: what the deliveries of `Sift` have shown.
+  virtual std::string Summarize() { return ""; }
+  /// In its driver: stands for those deliveries. In source order.
+  virtual void Absorb(const std::string& /*summary*/) {}
   /// Once all is staged. False if it has learned that the choice was wrong.
   virtual bool Confirm() = 0;
   /// For `LoadSpec::expected_unchanged`.

@@ -87,6 +87,13 @@ IncrementalRun::IncrementalRun(const Source& source, const ExportRequest& reques
   if (!request.changes) RequireFit(sink.Name());
 }
 
+IncrementalRun::IncrementalRun(const Source& source, const ExportRequest& request, Sink& sink,
+                               const std::string& starting_point, IncrementLessons& lessons,
+                               Progress& progress)
+    : store_(PositionsOf(sink)),
+      position_(starting_point.empty() ? Position() : Position::FromText(starting_point, "")),
+      setting_{source, request, position_, store_, "", lessons, progress, true} {}
+
 void IncrementalRun::Load(const std::string& text, int64_t& moved_at) {
   position_ = Position::FromText(text, name_);
   has_position_ = true;

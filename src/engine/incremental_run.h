@@ -13,6 +13,11 @@ class IncrementalRun {
   IncrementalRun(const Source& source, const ExportRequest& request, Sink& sink, int64_t& moved_at,
                  IncrementLessons& lessons, Progress& progress);
 
+  /// For a task, which claims nothing and goes by the driver's `StartingPoint`.
+  IncrementalRun(const Source& source, const ExportRequest& request, Sink& sink,
+                 const std::string& starting_point, IncrementLessons& lessons, Progress& progress);
+
+  std::string StartingPoint() const { return has_position_ ? position_.ToText() : ""; }
   /// `target_key` is the primary key of an existing table.
   Increment& Begin(const Mapping& mapping, std::span<const std::string> target_key);
   /// Between `Load::Finish` and `Load::Commit`. Returns what the report says of the position.

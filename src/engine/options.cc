@@ -1,5 +1,6 @@
 #include "engine/options.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
@@ -274,6 +275,22 @@ constexpr auto kRunOptions = std::to_array<Option>({
      Into<&Request::timeout>},
 });
 
+constexpr auto kClusterOptions = std::to_array<Option>({
+    {"cluster", kOne, "LABEL|URL",
+     "Read and stage on a Spark cluster: a label of the settings file, or a master's URL.",
+     Into<&Request::cluster>},
+    {"task-size", kOne, "SIZE", "How much of the source one task reads. Default: up to 128MiB.",
+     [](Request& request, Value value) {
+       request.task_bytes = ParseBytes(value).value_or(0);
+       return request.task_bytes > 0;
+     }},
+    {"connections", kOne, "N", "The most tasks that write to a database at once. Default: 16.",
+     [](Request& request, Value value) {
+       request.connections = ParseCount(value).value_or(0);
+       return request.connections > 0;
+     }},
+});
+
 constexpr auto kResourceOptions = std::to_array<Option>({
     {"threads", kOne, "N", "Threads that read and convert. Default: one for each core.",
      [](Request& request, Value value) {
@@ -301,6 +318,7 @@ constexpr auto kGroups = std::to_array<OptionGroup>({
     {"How to write", false, kWriteOptions},
     {"Running", false, kRunOptions},
     {"Running", true, kResourceOptions},
+    {"On a cluster", false, kClusterOptions},
 });
 
 }  // namespace
@@ -311,6 +329,15 @@ void Option::Apply(ExportRequest& request, const std::string& value) const {
                 arity == kFlag ? "true or false" : placeholder, Quoted(MaskSecrets(value)))
         .Hint(fmt::format("--{}: {}", name, help));
   }
+  request.given.emplace_back(name, value);
+}
+
+const Option* FindOption(std::string_view name) {
+  for (const OptionGroup& group : kGroups) {
+    const auto found = std::ranges::find(group.options, name, &Option::name);
+    if (found != group.options.end()) return &*found;
+  }
+  return nullptr;
 }
 
 std::span<const OptionGroup> OptionGroups() { return kGroups; }

@@ -38,6 +38,8 @@ struct OptionGroup {
 };
 
 std::span<const OptionGroup> OptionGroups();
+/// Null if there is none of that name.
+const Option* FindOption(std::string_view name);
 
 std::string_view ModeName(Mode mode);
 

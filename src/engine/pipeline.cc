@@ -21,13 +21,15 @@ size_t UsableCores() {
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
-RowId FirstId(RowId split, RowId batch, size_t rows) {
-  constexpr int kBatchBits = 17;
-  constexpr int kSplitBits = 63 - kBatchBits - kRowIdBits;
-  if (split >> kSplitBits != 0 || batch >> kBatchBits != 0 || rows >> kRowIdBits != 0) {
+constexpr int kBatchBits = 17;
+constexpr int kSplitShift = kBatchBits + kRowIdBits;
+
+RowId FirstId(IdRange ids, RowId split, RowId batch, size_t rows) {
+  if (split > (ids.last - ids.first) >> kSplitShift || batch >> kBatchBits != 0 ||
+      rows >> kRowIdBits != 0) {
     throw Error(Code::kLimit, "the source has too many batches to number").Hint("raise --memory");
   }
-  return (split << kBatchBits | batch) << kRowIdBits;
+  return ids.first + ((split << kBatchBits | batch) << kRowIdBits);
 }
 
 Delivery Failure(std::exception_ptr error) {
@@ -38,8 +40,9 @@ Delivery Failure(std::exception_ptr error) {
 /// row group keeps every thread busy, and threads stay close to the front of the order.
 class Pipeline {
  public:
-  Pipeline(Scan& scan, const Resources& resources, const std::function<Delivery(Batch)>& work)
-      : scan_(scan), resources_(resources), work_(work) {}
+  Pipeline(Scan& scan, const Resources& resources, const std::function<Delivery(Batch)>& work,
+           IdRange ids)
+      : scan_(scan), resources_(resources), work_(work), ids_(ids) {}
 
   void Run() {
     // Declared last to be stopped and joined first, whichever way this function ends.
@@ -122,7 +125,7 @@ class Pipeline {
     std::optional<Batch> batch;
     try {
       batch = open.split->NextBatch();
-      if (batch) batch->first_id = FirstId(open.number, number, batch->rows);
+      if (batch) batch->first_id = FirstId(ids_, open.number, number, batch->rows);
     } catch (...) {
       batch.reset();
       delivery = Failure(std::current_exception());
@@ -170,6 +173,7 @@ class Pipeline {
   Scan& scan_;
   const Resources& resources_;
   const std::function<Delivery(Batch)>& work_;
+  IdRange ids_;
 
   std::mutex mutex_;
   std::condition_variable_any work_available_;
@@ -200,9 +204,15 @@ Resources Resources::For(const ExportRequest& request, size_t columns) {
           .sink_bytes = request.memory / 4};
 }
 
-void RunPipeline(Scan& scan, const Resources& resources,
-                 const std::function<Delivery(Batch)>& work) {
-  Pipeline(scan, resources, work).Run();
+void RunPipeline(Scan& scan, const Resources& resources, const std::function<Delivery(Batch)>& work,
+                 IdRange ids) {
+  Pipeline(scan, resources, work, ids).Run();
+}
+
+IdRange IdRange::OfShare(size_t share, size_t shares) {
+  const RowId size = (INT64_MAX / static_cast<RowId>(shares)) >> kSplitShift << kSplitShift;
+  const RowId first = size * static_cast<RowId>(share);
+  return {first, first + size - 1};
 }
 
 void ForEachInParallel(size_t count, size_t threads, const std::function<void(size_t)>& work) {

@@ -26,12 +26,20 @@ struct Delivery {
   std::move_only_function<void()> deliver;
 };
 
+/// The row ids of one scan: all, or those of one share among several.
+struct IdRange {
+  RowId first = 0;
+  RowId last = INT64_MAX;
+
+  static IdRange OfShare(size_t share, size_t shares);
+};
+
 /// Reads a scan and calls `work` on each batch, in parallel, and runs the deliveries on the calling
 /// thread in source order. Reading pauses while waiting deliveries exceed the queue's bytes.
 ///
 /// An exception surfaces at its place in that order, so the outcome does not depend on the threads.
-void RunPipeline(Scan& scan, const Resources& resources,
-                 const std::function<Delivery(Batch)>& work);
+void RunPipeline(Scan& scan, const Resources& resources, const std::function<Delivery(Batch)>& work,
+                 IdRange ids = {});
 
 /// Calls `work` with each number below `count`, on up to `threads` threads. After an exception no
 /// more calls begin, and that of the lowest number surfaces.

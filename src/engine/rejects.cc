@@ -38,6 +38,7 @@ Rejects::Rejects(const ExportRequest& request) : request_(request) {
 
 void Rejects::Add(const InvalidRows& rows) {
   if (!rows.first) return;
+  if (relay_) relay_(rows);
   if (!first_) first_ = rows.first;
   rejected_ += rows.rejected;
   nulled_ += rows.nulled;

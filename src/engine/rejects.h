@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,9 @@ class Rejects {
  public:
   /// Empties the file that the request names, so that it never shows an earlier run's rows.
   explicit Rejects(const ExportRequest& request);
+  /// For a task, whose request is a dry run: `relay` takes the rows to the driver's own.
+  Rejects(const ExportRequest& request, std::function<void(const InvalidRows&)> relay)
+      : request_(request), relay_(std::move(relay)) {}
 
   /// Throws if the policy does not allow these rows.
   void Add(const InvalidRows& rows);
@@ -31,6 +35,7 @@ class Rejects {
   [[noreturn]] void Stop(const std::string& why) const;
 
   const ExportRequest& request_;
+  std::function<void(const InvalidRows&)> relay_;
   std::optional<File> file_;
   std::optional<Error> first_;
   uint64_t rejected_ = 0;

@@ -3,7 +3,9 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/units.h"
@@ -121,6 +123,17 @@ struct ExportRequest {
   std::chrono::milliseconds retry_delay = std::chrono::seconds(5);
   /// 0 for none.
   std::chrono::milliseconds timeout{};
+
+  /// A label or a Spark master's URL; empty for this machine.
+  std::string cluster;
+  /// 0 to go by the size of the source.
+  uint64_t task_bytes = 0;
+  uint64_t connections = 16;
+  /// In a task: the files of the source that are worth opening.
+  std::set<std::string> only_files;
+
+  /// The options that were applied, in order, from which another process can make the same request.
+  std::vector<std::pair<std::string, std::string>> given;
 
   bool IsIncremental() const { return !track.empty() || changes; }
   bool HasTimeRange() const { return !since.empty() || !until.empty(); }

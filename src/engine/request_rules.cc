@@ -87,6 +87,7 @@ void CheckRequest(const ExportRequest& request) {
   Refuse(request.delete_missing && !request.where.empty() && request.replace_where.empty(),
          "--delete-missing would delete the rows that --where leaves out; limit it with "
          "--replace-where");
+  Refuse(request.cluster.empty() && request.task_bytes > 0, "--task-size needs --cluster");
   Refuse(!request.time_column.empty() && !request.HasTimeRange(),
          "--time-column needs --since or --until");
   Refuse(request.all_partitions && request.mode != Mode::kOverwrite,

@@ -12,7 +12,7 @@ SentRows::SentRows(const Window& window) {
 std::optional<SentRows::Encounter> SentRows::Find(const Mark& mark, uint64_t hash, RowId row) {
   const auto found = groups_.find(mark);
   if (found == groups_.end()) return std::nullopt;
-  Encounter encounter = {&found->second, std::nullopt, row};
+  Encounter encounter = {mark, std::nullopt, row};
   const std::span<const uint64_t> hashes = found->second.hashes;
   const auto first = std::ranges::lower_bound(hashes, hash);
   if (first != hashes.end() && *first == hash) encounter.index = first - hashes.begin();
@@ -20,7 +20,7 @@ std::optional<SentRows::Encounter> SentRows::Find(const Mark& mark, uint64_t has
 }
 
 bool SentRows::Count(const Encounter& encounter) {
-  Group& group = *encounter.group;
+  Group& group = groups_.at(encounter.mark);
   if (!encounter.index) {
     ++group.strangers;
     return true;

@@ -19,7 +19,7 @@ class SentRows {
 
   /// A row of the source that has the mark of a group.
   struct Encounter {
-    Group* group;
+    Mark mark;
     /// Absent for a stranger.
     std::optional<size_t> index;
     RowId row;
@@ -31,7 +31,7 @@ class SentRows {
   /// Thread-safe. Nothing if no row with that mark was sent.
   std::optional<Encounter> Find(const Mark& mark, uint64_t hash, RowId row);
   /// In source order. False if the row has now been met more often than it was sent.
-  static bool Count(const Encounter& encounter);
+  bool Count(const Encounter& encounter);
 
   /// Calls `visit` for each row that was not met, with its group.
   void ForEachMissing(

@@ -6,6 +6,11 @@
 //
 // Readers see nothing until Commit. Destroying the load and the sink before it discards all that
 // was staged, and so does the death of the process, at the latest when the next run begins.
+//
+// On a cluster the driver calls `Load::Invite` and `Adopt` in place of `Encode` and `Stage`. Each
+// task plans with a sink of its own, as a dry run, and goes on:
+//
+//   BeginShare -> (Load::Encode, Stage)* -> Finish -> Commit
 
 #include <functional>
 #include <map>
@@ -81,6 +86,8 @@ struct LoadSpec {
   bool careful = false;
   /// Under `--changes`: `Receipt::changed_keys` is wanted.
   bool samples_changes = false;
+  /// The tasks of a cluster stage the rows.
+  bool on_cluster = false;
   /// Set where only the rows that changed are staged. Then the `KeyFeed` gives the keys to remove,
   /// and this, once all is staged, the rows that the target should have already.
   std::function<std::vector<RowId>()> expected_unchanged;
@@ -105,6 +112,9 @@ struct LoadMethod {
   bool wants_row_ids = false;
   /// Only the target can tell the counts, so a dry run uses its load too, short of `Commit`.
   bool counts_in_target = false;
+  /// Under `LoadSpec::on_cluster`: how many tasks may stage at once. 0 if the target cannot be
+  /// staged from other machines.
+  uint64_t most_tasks = 0;
 };
 
 /// A server's objection to one row.
@@ -170,6 +180,8 @@ struct Receipt {
   /// end the run.
   std::map<RowId, Refusal> refused;
   std::vector<std::string> notes;
+  /// Of a task's load: what it has staged, for `Load::Adopt`.
+  std::string staged;
 };
 
 class Load;
@@ -188,6 +200,11 @@ class Load {
   /// Called for each part in source order, by one thread. `on_refusal` may be called during this
   /// call, a later one or `Finish`; it keeps the source rows alive, so drop it when done.
   virtual void Stage(std::shared_ptr<const Part> part, RefusalHandler on_refusal) = 0;
+
+  /// On a cluster: tells `Sink::BeginShare` where to stage.
+  virtual std::string Invite() { return ""; }
+  /// Takes over what a task has staged: of each share one attempt's, in source order.
+  virtual void Adopt(const std::string& /*staged*/) {}
 
   /// Does all that is left short of publishing.
   virtual Receipt Finish(const KeyFeed& feed_keys) = 0;
@@ -231,6 +248,15 @@ class Sink {
   /// Chooses how to load. Throws if no way keeps the guarantees.
   virtual LoadMethod Prepare(const LoadSpec& spec) = 0;
   virtual std::unique_ptr<Load> Begin() = 0;
+
+  /// Where the location as given needs this machine's files or variables: one that does not. It
+  /// holds the password.
+  virtual std::string PortableLocation() { return ""; }
+  /// The load of a task, for a method with `most_tasks`. Its `Commit` publishes nothing, but makes
+  /// the rows outlast the task. Any number of attempts at one share may commit, at any time.
+  virtual std::unique_ptr<Load> BeginShare(const std::string& /*invitation*/, size_t /*share*/) {
+    return nullptr;
+  }
 };
 
 }  // namespace wharf

@@ -10,6 +10,8 @@
 
 namespace wharf {
 
+struct Logbook;
+
 /// What a source knows of where its rows come from.
 struct Provenance {
   /// A file, by the name that its batches have.
@@ -67,6 +69,8 @@ class Source {
     static const Provenance kUnknown;
     return kUnknown;
   }
+  /// Null unless the run is on a cluster.
+  virtual Logbook* logbook() const { return nullptr; }
   /// Whether it must be opened anew before it can be read again.
   virtual bool IsLost() { return false; }
 

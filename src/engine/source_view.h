@@ -18,6 +18,7 @@ class SourceView : public Source {
   bool Covers(const std::string& path) const final { return whole_.Covers(path); }
   std::vector<std::string> PartitionKeys() const final { return whole_.PartitionKeys(); }
   const Provenance& provenance() const final { return whole_.provenance(); }
+  Logbook* logbook() const override { return whole_.logbook(); }
 
  protected:
   const Source& whole() const { return whole_; }

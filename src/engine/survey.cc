@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "engine/logbook.h"
 #include "types/names.h"
 
 namespace wharf {
@@ -95,25 +96,29 @@ std::vector<TextProfile> Survey::Profile(const Batch& batch) const {
 
 void Survey::ReadSample(const Resources& resources, Progress& progress) {
   if (complete_) return;
-  const std::unique_ptr<Scan> scan = source_.OpenScan(ScanFor(resources));
-  const std::unique_ptr<SourceSplit> split = scan->NextSplit();
-  if (const std::optional<Batch> batch = split == nullptr ? std::nullopt : split->NextBatch()) {
-    profiles_ = Profile(*batch);
-    inferred_ = Infer(profiles_, rules_);
-  }
+  FindOut(source_.logbook(), profiles_, [&] {
+    const std::unique_ptr<Scan> scan = source_.OpenScan(ScanFor(resources));
+    const std::unique_ptr<SourceSplit> split = scan->NextSplit();
+    if (const std::optional<Batch> batch = split == nullptr ? std::nullopt : split->NextBatch())
+      profiles_ = Profile(*batch);
+  });
+  inferred_ = Infer(profiles_, rules_);
   if (IsAmbiguous()) ReadAll(resources, progress);
 }
 
 void Survey::ReadAll(const Resources& resources, Progress& progress) {
   if (complete_) return;
-  progress.StartPass(Progress::Phase::kSurveying);
-  profiles_.assign(rules_.size(), {});
-  RunPipeline(*source_.OpenScan(ScanFor(resources)), resources, [&](const Batch& batch) {
-    return Delivery{rules_.size() * sizeof(TextProfile),
-                    [&, profiles = Profile(batch), rows = batch.rows, bytes = batch.source_bytes] {
-                      for (size_t i = 0; i < profiles.size(); ++i) profiles_[i].Merge(profiles[i]);
-                      progress.Advance(rows, bytes);
-                    }};
+  FindOut(source_.logbook(), profiles_, [&] {
+    progress.StartPass(Progress::Phase::kSurveying);
+    profiles_.assign(rules_.size(), {});
+    RunPipeline(*source_.OpenScan(ScanFor(resources)), resources, [&](const Batch& batch) {
+      return Delivery{
+          rules_.size() * sizeof(TextProfile),
+          [&, profiles = Profile(batch), rows = batch.rows, bytes = batch.source_bytes] {
+            for (size_t i = 0; i < profiles.size(); ++i) profiles_[i].Merge(profiles[i]);
+            progress.Advance(rows, bytes);
+          }};
+    });
   });
   inferred_ = Infer(profiles_, rules_);
   complete_ = true;

@@ -29,6 +29,8 @@ void PrepareRetry(const Error& fault, const ExportRequest& request, Report& repo
 void Run(const ExportRequest& request, const SourceOpener& open_source,
          const Connectors& connectors, Progress& progress, Report& report) {
   std::unique_ptr<Source> source;
+  std::optional<Driver> driver;
+  if (!request.cluster.empty()) driver.emplace(connectors.open_cluster(request));
   std::optional<FilteredSource> filtered;
   Lessons lessons;
   bool was_open = false;
@@ -36,7 +38,8 @@ void Run(const ExportRequest& request, const SourceOpener& open_source,
   const auto start_over = [&](bool reopens) {
     filtered.reset();
     if (reopens) source.reset();
-    lessons = {.moved_at = lessons.moved_at};
+    lessons = {.moved_at = lessons.moved_at,
+               .knows_structure = lessons.knows_structure && !reopens};
   };
   while (true) {
     try {
@@ -53,11 +56,17 @@ void Run(const ExportRequest& request, const SourceOpener& open_source,
         source = WithTargetsColumns(std::move(source), *sink, request);
         continue;
       }
-      if (!filtered) filtered.emplace(*source, request, !sink->HasSql(), progress);
-      if (Attempt(request, *filtered, std::move(sink), lessons, progress, report)) return;
+      if (!filtered)
+        filtered.emplace(driver ? driver->Watch(*source) : *source, request, !sink->HasSql(),
+                         progress);
+      if (driver) driver->BeginAttempt();
+      if (Attempt(request, *filtered, std::move(sink), lessons, driver ? &*driver : nullptr,
+                  progress, report))
+        return;
     } catch (const SchemaOutgrown&) {
       start_over(false);
       if (source == nullptr || !source->SurveyStructure()) throw;
+      lessons.knows_structure = true;
     } catch (const PositionMoved&) {
       start_over(source->provenance().can_reopen);
     } catch (const Error& error) {

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "base/strings.h"
+#include "engine/logbook.h"
 #include "engine/row_filter.h"
 #include "engine/sent_rows.h"
 #include "engine/settled_files.h"
@@ -13,6 +14,9 @@
 #include "types/time_expression.h"
 
 namespace wharf {
+
+WHARF_PACKS(SentRows::Encounter, it.mark, it.index, it.row)
+
 namespace {
 
 /// How many of a database's last rows are watched for others that commit among them.
@@ -55,6 +59,21 @@ std::optional<Mark> LookbackOf(const ExportRequest& request, const TrackedColumn
               is_number ? "a number" : "a duration such as 2h", Quoted(text));
 }
 
+/// What one batch has shown, for the position.
+struct Sighting {
+  std::string file;
+  Mark highest;
+  std::vector<SentRows::Encounter> encounters;
+  uint64_t waiting = 0;
+  uint64_t late = 0;
+  /// The rows taken that tie with the position.
+  uint64_t at_last = 0;
+  /// Of those and the late ones.
+  std::optional<Mark> lowest_late;
+};
+WHARF_PACKS(Sighting, it.file, it.highest, it.encounters, it.waiting, it.late, it.at_last,
+            it.lowest_late)
+
 class Tracker : public Increment {
  public:
   Tracker(const IncrementSetting& setting, const Mapping& mapping, std::vector<size_t> key)
@@ -89,7 +108,9 @@ class Tracker : public Increment {
                         .least = std::min(*floor_, resend_from_.value_or(*floor_)),
                         .keeps_nulls = true});
     }
-    if (!request_.when.empty()) FindCutoff();
+    if (request_.when.empty()) return;
+    gate_.AddSql("when", WhenAsSql(request_.when));
+    FindOut(source_.logbook(), cutoff_, [this] { FindCutoff(); });
   }
 
   const Source& source() const override { return source_; }
@@ -120,24 +141,29 @@ class Tracker : public Increment {
     if (marks.empty()) return {0, [] {}};
     Choice choice = Choose(batch, marks);
     std::optional<TrailingWindow::Rows> watched = Watch(batch, marks, choice.watched);
-    const Mark highest = std::ranges::max(marks);
+    choice.file = batch.source;
+    choice.highest = std::ranges::max(marks);
     batch.Keep(choice.taken);
-    choice.taken = choice.watched = {};
-    return {watched ? watched->Bytes() : 0,
-            [this, highest, file = batch.source, choice = std::move(choice),
-             watched = std::move(watched)] mutable {
-              source_.NoteRead(file, highest);
-              if (choice.waiting > 0) source_.NoteWaiting(file);
-              waiting_ += choice.waiting;
-              late_ += choice.late;
-              taken_at_last_ += choice.at_last;
-              lowest_late_ = Least(lowest_late_, choice.lowest_late);
-              for (const SentRows::Encounter& encounter : choice.encounters) {
-                if (!SentRows::Count(encounter) && !request_.MatchesByKey())
-                  further_copies_.push_back(encounter.row);
-              }
+    return {watched ? watched->Bytes() : 0, [this, sighting = static_cast<Sighting&&>(choice),
+                                             watched = std::move(watched)] mutable {
+              setting_.is_task ? sightings_.push_back(std::move(sighting)) : Note(sighting);
               if (watched) window_.Add(std::move(*watched));
             }};
+  }
+
+  std::string Summarize() override {
+    std::optional<Mark> floor;
+    return Pack(sightings_, window_.Finish(floor));
+  }
+
+  void Absorb(const std::string& summary) override {
+    std::vector<Sighting> sightings;
+    Window window;
+    Unpack(summary, sightings, window);
+    for (const Sighting& sighting : sightings) Note(sighting);
+    for (const auto& [mark, hashes] : window) {
+      for (const uint64_t hash : hashes) window_.Add(mark, hash);
+    }
   }
 
   bool Confirm() override {
@@ -193,18 +219,25 @@ class Tracker : public Increment {
 
  private:
   /// What becomes of the rows of a batch.
-  struct Choice {
+  struct Choice : Sighting {
     std::vector<uint32_t> taken;
     /// Those from the floor on that have been sent, once this run has.
     std::vector<uint32_t> watched;
-    std::vector<SentRows::Encounter> encounters;
-    uint64_t waiting = 0;
-    uint64_t late = 0;
-    /// Those taken that tie with the position.
-    uint64_t at_last = 0;
-    /// Of those and the late ones.
-    std::optional<Mark> lowest_late;
   };
+
+  /// In source order.
+  void Note(const Sighting& sighting) {
+    source_.NoteRead(sighting.file, sighting.highest);
+    if (sighting.waiting > 0) source_.NoteWaiting(sighting.file);
+    waiting_ += sighting.waiting;
+    late_ += sighting.late;
+    taken_at_last_ += sighting.at_last;
+    lowest_late_ = Least(lowest_late_, sighting.lowest_late);
+    for (const SentRows::Encounter& encounter : sighting.encounters) {
+      if (!sent_.Count(encounter) && !request_.MatchesByKey())
+        further_copies_.push_back(encounter.row);
+    }
+  }
 
   void RequireSameColumn() const {
     const std::string& name = source_.schema()[column_.source_index()].name;
@@ -285,7 +318,6 @@ class Tracker : public Increment {
 
   /// Rows go in the order of their marks, up to the first that `--when` holds back.
   void FindCutoff() {
-    gate_.AddSql("when", WhenAsSql(request_.when));
     ScanOptions options = {std::vector<bool>(source_.schema().size()), resources_.batch_bytes};
     Want(options.wanted);
     gate_.Want(options.wanted);
@@ -366,6 +398,8 @@ class Tracker : public Increment {
   SentRows sent_;
   TrailingWindow window_;
   std::vector<RowId> further_copies_;
+  /// Of a task.
+  std::vector<Sighting> sightings_;
   uint64_t waiting_ = 0;
   uint64_t late_ = 0;
   uint64_t taken_at_last_ = 0;

@@ -14,7 +14,7 @@ size_t BytesOf(const Batch& batch) {
 }
 
 /// Every pass asks for the same columns, since they decide the batches and so the row ids.
-void ScanSource(const Transfer& transfer, const std::function<Delivery(Batch)>& work) {
+ScanOptions OptionsOf(const Transfer& transfer) {
   // A rejected row is recorded whole, with the columns that are not exported.
   const bool whole_rows = transfer.request.on_invalid != OnInvalid::kAbort;
   ScanOptions options = {std::vector<bool>(transfer.source.schema().size(), whole_rows),
@@ -22,7 +22,20 @@ void ScanSource(const Transfer& transfer, const std::function<Delivery(Batch)>& 
   options.bound_for = BoundFor(transfer.plan.columns, options.wanted.size());
   for (const ColumnPlan& column : transfer.plan.columns) options.wanted[column.source_index] = true;
   if (transfer.increment != nullptr) transfer.increment->Want(options.wanted);
-  RunPipeline(*transfer.source.OpenScan(options), transfer.resources, work);
+  return options;
+}
+
+/// Passes over the shares that `is_needed` rules out.
+void ScanSource(const Transfer& transfer, const std::function<Delivery(Batch)>& work,
+                const std::function<bool(IdRange)>& is_needed = nullptr) {
+  ScanOptions options = OptionsOf(transfer);
+  if (!transfer.shares)
+    return RunPipeline(*transfer.source.OpenScan(options), transfer.resources, work);
+  for (const auto& [share, ids] : *transfer.shares) {
+    if (is_needed && !is_needed(ids)) continue;
+    options.share = &share;
+    RunPipeline(*transfer.source.OpenScan(options), transfer.resources, work, ids);
+  }
 }
 
 uint64_t RowsRead(const Batch& batch) {
@@ -81,10 +94,10 @@ Delivery Process(Transfer& transfer, Load& load, Batch batch) {
       BytesOf(batch) + invalid.log.capacity() + (part == nullptr ? 0 : part->bytes());
   return {bytes, [&transfer, &load, part = std::move(part), invalid = std::move(invalid),
                   batch = std::move(batch), converted = std::move(converted)] mutable {
-            transfer.read += RowsRead(batch);
-            transfer.skipped += batch.skipped;
-            transfer.blank_rows += batch.blank_rows;
-            transfer.cut_times += converted.cut_times;
+            transfer.tally.read += RowsRead(batch);
+            transfer.tally.skipped += batch.skipped;
+            transfer.tally.blank_rows += batch.blank_rows;
+            transfer.tally.cut_times += converted.cut_times;
             transfer.progress.Advance(batch.rows, batch.source_bytes);
             transfer.rejects.Add(invalid);
             if (part == nullptr) return;
@@ -104,14 +117,31 @@ Delivery ProcessIncrement(Transfer& transfer, Load& load, Batch batch) {
   Delivery rows = Process(transfer, load, std::move(batch));
   return {sifting.bytes + rows.bytes,
           [&transfer, passed_over, sifting = std::move(sifting), rows = std::move(rows)] mutable {
-            transfer.read += passed_over;
-            transfer.passed_over += passed_over;
+            transfer.tally.read += passed_over;
+            transfer.tally.passed_over += passed_over;
             sifting.deliver();
             rows.deliver();
           }};
 }
 
 }  // namespace
+
+void Tally::operator+=(const Tally& more) {
+  read += more.read;
+  skipped += more.skipped;
+  passed_over += more.passed_over;
+  blank_rows += more.blank_rows;
+  cut_times += more.cut_times;
+}
+
+bool Transfer::Divide(uint64_t bytes) {
+  std::optional<std::vector<Share>> divided = source.OpenScan(OptionsOf(*this))->Divide(bytes);
+  if (!divided) return false;
+  shares.emplace();
+  for (Share& share : *divided)
+    shares->push_back({std::move(share), IdRange::OfShare(shares->size(), divided->size())});
+  return true;
+}
 
 void Transfer::StageRows(Load& load) {
   progress.StartPass(Progress::Phase::kLoading);
@@ -141,7 +171,7 @@ void Transfer::StageKeys(Load& keys) const {
 
 void Transfer::Reject(const std::map<RowId, Refusal>& refused) {
   if (refused.empty()) return;
-  ScanSource(*this, [&](Batch scanned) {
+  const auto describe = [&](Batch scanned) {
     if (increment != nullptr) increment->Sift(scanned);
     const auto rows = std::ranges::subrange(refused.lower_bound(scanned.first_id),
                                             refused.lower_bound(scanned.first_id + scanned.rows));
@@ -151,6 +181,9 @@ void Transfer::Reject(const std::map<RowId, Refusal>& refused) {
                       for (const auto& [id, refusal] : rows)
                         Refuse(*this, batch, id - batch.first_id, refusal);
                     }};
+  };
+  ScanSource(*this, describe, [&](IdRange ids) {
+    return refused.lower_bound(ids.first) != refused.upper_bound(ids.last);
   });
 }
 

@@ -19,6 +19,25 @@ struct WrongGuess : std::exception {
   explicit WrongGuess(About what) : about(what) {}
 };
 
+/// What a pass has read so far.
+struct Tally {
+  uint64_t read = 0;
+  /// Among those, the rows that a filter left out.
+  uint64_t skipped = 0;
+  /// And those that the increment did.
+  uint64_t passed_over = 0;
+  uint64_t blank_rows = 0;
+  uint64_t cut_times = 0;
+
+  void operator+=(const Tally& more);
+};
+
+/// A share of the source, and the ids of its rows.
+struct NumberedShare {
+  Share share;
+  IdRange ids;
+};
+
 /// The passes of one attempt over its source.
 struct Transfer {
   const Source& source;
@@ -33,17 +52,15 @@ struct Transfer {
   /// Null where all rows are delivered.
   Increment* increment = nullptr;
 
-  // So far.
-  uint64_t read = 0;
-  /// Among those read, the rows that a filter left out.
-  uint64_t skipped = 0;
-  /// And those that the increment did.
-  uint64_t passed_over = 0;
-  uint64_t blank_rows = 0;
-  uint64_t cut_times = 0;
+  /// On a cluster: the rows that its passes cover.
+  std::optional<std::vector<NumberedShare>> shares;
+
+  Tally tally;
   /// Values that the server refused and that NULL could replace, which takes another attempt.
   RefusedValues new_refusals;
 
+  /// Sets `shares`, of about `bytes` each. False if the source cannot be divided.
+  bool Divide(uint64_t bytes);
   /// Takes every row through the plan and stages it. The load may report refused rows to this
   /// object until it is finished.
   void StageRows(Load& load);

@@ -48,6 +48,10 @@ struct ScanOptions {
   std::vector<Bound> bounds;
   /// The names of files that need not be read. Optional.
   std::shared_ptr<const std::unordered_set<std::string>> settled;
+  /// For a table of files: the only rows to read. Optional; it outlives the scan.
+  const Share* share = nullptr;
+  /// For one file, whose scans give bookmarks.
+  Stretch stretch;
 };
 
 /// Thrown by a scan whose reader took its schema from the start of the file, and has now met a

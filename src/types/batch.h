@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "types/column.h"
+#include "types/share.h"
 
 namespace wharf {
 
@@ -72,6 +73,12 @@ class Scan {
   virtual ~Scan() = default;
   /// Null at the end. A split may outlive the scan, but not the source.
   virtual std::unique_ptr<SourceSplit> NextSplit() = 0;
+
+  /// Where the next split begins, in a file that can be read from the middle.
+  virtual std::optional<Bookmark> Tell() const { return std::nullopt; }
+  /// In place of reading: its rows in order, as shares of about `bytes` for `ScanOptions::share`.
+  /// Nothing if another process could not read them.
+  virtual std::optional<std::vector<Share>> Divide(uint64_t /*bytes*/) { return std::nullopt; }
 };
 
 /// Rows in the form in which a target takes them. Only its encoder knows what is inside.

@@ -32,6 +32,7 @@ class MappedScan : public Scan {
     std::unique_ptr<SourceSplit> split = scan_->NextSplit();
     return split == nullptr ? nullptr : std::make_unique<MappedSplit>(std::move(split), change_);
   }
+  std::optional<std::vector<Share>> Divide(uint64_t bytes) override { return scan_->Divide(bytes); }
 
  private:
   std::unique_ptr<Scan> scan_;

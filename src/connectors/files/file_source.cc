@@ -113,6 +113,12 @@ std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportReq
   Listing listing = ListSettled(location, request.partition, request.lock_timeout, options.threads);
   if (listing.files().empty()) throw NoFiles(location, request);
   std::vector<ListedFile> files = Prune(listing.files(), request);
+  if (!request.only_files.empty()) {
+    std::erase_if(files, [&](const ListedFile& file) {
+      return !request.only_files.contains(file.input.name);
+    });
+    if (files.empty()) throw NoFiles(location, request);
+  }
   const std::string first = files.front().input.name;
   const bool leaves_some_out = !request.partition.empty() || files.size() < listing.files().size();
   std::set<std::string> text_keys = leaves_some_out && request.date_patterns.empty()

@@ -3,14 +3,12 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/random_id.h"
 #include "base/secrets.h"
-#include "connectors/files/packed_rows.h"
-#include "connectors/files/partition_spool.h"
-#include "connectors/files/read_back.h"
-#include "connectors/files/staged_files.h"
-#include "engine/pipeline.h"
+#include "connectors/files/file_stager.h"
+#include "connectors/storage/workspace.h"
 
 namespace wharf {
 namespace {
@@ -48,41 +46,24 @@ class FolderLoad : public Load {
         new_folder_(desk_, desk_exists),
         table_(table),
         positions_(positions),
-        spec_(spec),
         request_(request),
-        // An upload holds a part or two besides.
-        writers_(std::clamp(spec.buffer_bytes / (16 * kMiB), spec.threads,
-                            desk_.storage->Concurrency(spec.threads))),
-        staged_(desk_, table),
-        series_(staged_, "", spec.buffer_bytes),
-        spool_(spec.buffer_bytes, Resources::For(request).batch_bytes,
-               std::bind_front(&FolderLoad::WritePartition, this)) {}
+        workspace_(desk_.storage, desk_.path + "_wharf-"),
+        stager_({desk_.storage, workspace_.folder()}, table, spec, request) {
+    ClearAbandoned();
+  }
 
   std::unique_ptr<Part> Encode(std::span<const Column> columns) const override {
-    const std::vector<Column> values = table_.FileValues(columns);
-    return std::make_unique<DigestedPart>(
-        IsPartitioned() ? PartitionedRows::Of(values, table_.keys(), table_.KeyValues(columns))
-                        : staged_.Encode(values),
-        values, table_.file_columns(), request_.verify);
+    return stager_.Encode(columns);
   }
-
-  void Stage(std::shared_ptr<const Part> part, RefusalHandler /*on_refusal*/) override {
-    const auto& rows = static_cast<const DigestedPart&>(*part);
-    sent_ += rows.digest();
-    rows_ += rows.rows();
-    if (!IsPartitioned()) return series_.Write(rows.encoded());
-    spool_.Add(static_cast<const PartitionedRows&>(rows.encoded()));
+  void Stage(std::shared_ptr<const Part> part, RefusalHandler on_refusal) override {
+    stager_.Stage(std::move(part), std::move(on_refusal));
   }
+  std::string Invite() override { return stager_.Invite(); }
+  void Adopt(const std::string& staged) override { stager_.Adopt(staged); }
 
-  Receipt Finish(const KeyFeed& /*feed_keys*/) override {
-    series_.Close();
-    spool_.Finish(writers_);
-    if (request_.verify) {
-      Digest found;
-      for (const auto& [partition, digest] : DigestsOfStaged()) found += digest;
-      RequireSameFiles(sent_, found);
-    }
-    staged_.Sync();
+  Receipt Finish(const KeyFeed& feed_keys) override {
+    stager_.Finish(feed_keys);
+    desk_.storage->Sync(std::array{desk_.path, FolderOf(desk_.storage->Resolve(desk_.path))});
 
     lock_ = publisher_.Lock();
     Receipt receipt;
@@ -96,7 +77,7 @@ class FolderLoad : public Load {
     if (pending) {
       publisher_.Complete(*pending, *lock_);
       receipt.notes.emplace_back("first completed what an interrupted run had begun to publish");
-      staged_.ClearAbandoned();
+      ClearAbandoned();
     }
     receipt.notes.append_range(Plan());
     return receipt;
@@ -112,56 +93,26 @@ class FolderLoad : public Load {
       throw Unfinished(CurrentError());
     }
     try {
-      if (is_rerun_) staged_.ClearAbandoned();
+      if (is_rerun_) ClearAbandoned();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the next run clears it.
     }
   }
 
  private:
-  bool IsPartitioned() const { return !table_.keys().empty(); }
-
-  void WritePartition(const std::string& partition, const PartitionSpool::Reader& rows) {
-    StagedFiles::Series series(staged_, partition, spec_.buffer_bytes / writers_);
-    rows([&](Buffer packed) {
-      series.Write(*staged_.Encode(UnpackRows(std::move(packed), table_.file_columns())));
-    });
-    series.Close();
-  }
-
-  /// A file, and the canonical name of its partition.
-  using Placed = std::pair<std::string, Location>;
-
-  std::map<std::string, Digest> DigestsOf(std::span<const Placed> files) const {
-    std::vector<Digest> digests(files.size());
-    const size_t at_once = std::clamp<size_t>(files.size(), 1, writers_);
-    ForEachInParallel(files.size(), at_once, [&](size_t i) {
-      const auto& [storage, path] = files[i].second;
-      digests[i] = DigestOfFile(storage->Open(path, storage->Stat(path)), table_.format(),
-                                table_.file_columns(), std::max<size_t>(1, spec_.threads / at_once),
-                                spec_.buffer_bytes / at_once);
-    });
-    std::map<std::string, Digest> by_partition;
-    for (size_t i = 0; i < files.size(); ++i) by_partition[files[i].first] += digests[i];
-    return by_partition;
-  }
-
-  std::map<std::string, Digest> DigestsOfStaged() const {
-    std::vector<Placed> files;
-    for (const auto& [partition, path] : staged_.files())
-      files.push_back({table_.Canonical(partition), {desk_.storage, path}});
-    return DigestsOf(files);
-  }
+  /// Removes what dead runs staged, unless one of them has an intent to be completed.
+  void ClearAbandoned() const { workspace_.ClearAbandoned(desk_.path + kIntentName); }
 
   std::string Origin() const {
     if (request_.mode != Mode::kAppend || request_.IsIncremental()) return "";
-    return fmt::format("{:x}-{}", std::hash<std::string>()(MaskSecrets(request_.source)), rows_);
+    return fmt::format("{:x}-{}", std::hash<std::string>()(MaskSecrets(request_.source)),
+                       stager_.rows());
   }
 
   /// An append that did not end is run again, and that must not bring its rows twice.
   bool IsRerunOf(const Intent& pending) const {
     if (pending.origin.empty() || pending.origin != Origin()) return false;
     const Location folder = publisher_.Folder().value_or(desk_);
-    std::vector<Placed> theirs;
+    std::vector<FileStager::Placed> theirs;
     for (const auto& [staged, path] : pending.additions) {
       Location file = {desk_.storage, desk_.path + staged};
       if (!file.storage->Stat(file.path).Exists()) file = {folder.storage, folder.path + path};
@@ -169,7 +120,7 @@ class FolderLoad : public Load {
       theirs.emplace_back(table_.PartitionOf(PartitionsIn(FolderOf(path))), file);
     }
     try {
-      return DigestsOf(theirs) == DigestsOfStaged();
+      return stager_.DigestsOf(theirs) == stager_.DigestsOfStaged();
     } catch (const Error& error) {
       if (error.code() != Code::kMismatch) throw;
       return false;
@@ -179,21 +130,17 @@ class FolderLoad : public Load {
   /// Returns notes.
   std::vector<std::string> Plan() {
     std::set<std::string> written;
-    for (const StagedFiles::Staged& file : staged_.files())
+    for (const StagedFiles::Staged& file : stager_.files())
       written.insert(table_.Canonical(file.partition));
     Publisher::Change change = publisher_.Plan(written);
-    intent_ = {.workspace = staged_.workspace().folder().substr(desk_.path.size()),
+    intent_ = {.workspace = workspace_.folder().substr(desk_.path.size()),
                .origin = Origin(),
                .removals = std::move(change.removals)};
-    if (change.needs_file) {
-      series_.Open();
-      series_.Close();
-      staged_.Sync();
-    }
+    if (change.needs_file) stager_.AddEmptyFile();
     const std::string stem = NewStem();
-    positions_.NoteStaged(stem, staged_.files().size());
+    positions_.NoteStaged(stem, stager_.files().size());
     std::map<std::string, size_t> counts;
-    for (const auto& [partition, path] : staged_.files()) {
+    for (const auto& [partition, path] : stager_.files()) {
       const std::string& place =
           change.folders.try_emplace(table_.Canonical(partition), partition).first->second;
       intent_.additions.push_back(
@@ -207,7 +154,7 @@ class FolderLoad : public Load {
   bool Record() {
     positions_.Stage(intent_);
     if (!publisher_.Ready(intent_)) return false;
-    staged_.workspace().Confirm();
+    workspace_.Confirm();
     lock_->Confirm();
     try {
       intent_.Record(desk_);
@@ -219,7 +166,7 @@ class FolderLoad : public Load {
   }
 
   Error Unfinished(const Error& cause) {
-    staged_.workspace().Keep(!is_rerun_);
+    workspace_.Keep(!is_rerun_);
     return Error(Code::kOutcomeUnknown, "{}; {} may have part of the new files", cause.what(),
                  publisher_.Name())
         .Hint("run the same export again, which completes this one");
@@ -230,14 +177,9 @@ class FolderLoad : public Load {
   NewFolder new_folder_;
   const FileLayout& table_;
   FolderPositions& positions_;
-  const LoadSpec& spec_;
   const ExportRequest& request_;
-  size_t writers_;
-  StagedFiles staged_;
-  StagedFiles::Series series_;
-  PartitionSpool spool_;
-  Digest sent_;
-  uint64_t rows_ = 0;
+  Workspace workspace_;
+  FileStager stager_;
 
   std::unique_ptr<Claim> lock_;
   Intent intent_;

@@ -1,5 +1,6 @@
 #include "connectors/files/folder_sink.h"
 
+#include "connectors/files/file_stager.h"
 #include "connectors/files/file_table.h"
 #include "connectors/files/folder_load.h"
 #include "connectors/files/folder_table.h"
@@ -51,11 +52,16 @@ class FolderSink : public Sink, private Publisher {
         .locks = {"the folder, against other exports, while files are published"},
         .caveat =
             "files are published one by one, so another program may see part of them meanwhile, "
-            "or after a crash until the next export to the folder completes them"};
+            "or after a crash until the next export to the folder completes them",
+        .most_tasks = UINT32_MAX};
   }
 
   std::unique_ptr<Load> Begin() override {
     return BeginFolderLoad(*this, existed_, *table_, positions_, spec_, request_);
+  }
+
+  std::unique_ptr<Load> BeginShare(const std::string& invitation, size_t /*share*/) override {
+    return BeginFileShare(folder_.storage, invitation, *table_, spec_, request_);
   }
 
  private:

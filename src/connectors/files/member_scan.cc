@@ -1,6 +1,7 @@
 #include "connectors/files/member_scan.h"
 
 #include "base/cancel.h"
+#include "connectors/files/shares.h"
 #include "connectors/files/true_cause.h"
 #include "engine/pipeline.h"
 
@@ -11,6 +12,7 @@ using SharedOptions = std::shared_ptr<const ScanOptions>;
 
 std::unique_ptr<Scan> OpenScanOf(const Member& member, const ScanOptions& of_table) {
   ScanOptions options = {.batch_bytes = of_table.batch_bytes};
+  if (of_table.share != nullptr) options.stretch = of_table.share->stretch;
   for (const size_t position : member.positions) {
     options.wanted.push_back(of_table.wanted[position]);
     if (!of_table.bound_for.empty()) options.bound_for.push_back(of_table.bound_for[position]);
@@ -112,6 +114,11 @@ class BundlingScan : public Scan {
     }
   }
 
+  std::optional<std::vector<Share>> Divide(uint64_t bytes) override {
+    return DivideMembers(left_, *options_, bytes,
+                         [&](const Member& member) { return OpenScanOf(member, *options_); });
+  }
+
  private:
   /// How many of the next members make one bundle.
   size_t CountSmall() const {
@@ -168,7 +175,8 @@ std::vector<Provenance::File> VersionsOf(std::span<const Member> members) {
 }
 
 std::unique_ptr<Scan> ScanMembers(std::span<const Member> members, const ScanOptions& options) {
-  return std::make_unique<BundlingScan>(members, options);
+  return std::make_unique<BundlingScan>(
+      options.share == nullptr ? members : MembersOf(*options.share, members), options);
 }
 
 }  // namespace wharf

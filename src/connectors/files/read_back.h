@@ -23,10 +23,6 @@ class DigestedPart : public Part {
   Digest digest_;
 };
 
-inline void operator+=(Digest& total, const Digest& more) {
-  total = {total.rows + more.rows, total.sum + more.sum};
-}
-
 /// Reads a file that was written with these columns. Throws `Code::kMismatch` if it cannot be read.
 Digest DigestOfFile(const InputFile& file, const TargetFormat& format,
                     std::span<const TargetColumn> columns, size_t threads, size_t memory);

@@ -1,5 +1,6 @@
 #include "connectors/files/staged_files.h"
 
+#include "base/random_id.h"
 #include "base/units.h"
 #include "connectors/files/true_cause.h"
 
@@ -38,21 +39,15 @@ void StagedFiles::Series::Close() {
   bytes_ = rows_ = 0;
 }
 
-StagedFiles::StagedFiles(const Location& folder, const FileLayout& table)
-    : folder_(folder),
+StagedFiles::StagedFiles(Location workspace, const FileLayout& table)
+    : workspace_(std::move(workspace)),
       table_(table),
-      workspace_(folder.storage, folder.path + "_wharf-"),
-      encoder_(NewWriter([](std::string_view) {}, kMiB)) {
-  ClearAbandoned();
-}
+      stem_(workspace_.path + RandomId()),
+      encoder_(NewWriter([](std::string_view) {}, kMiB)) {}
 
-void StagedFiles::ClearAbandoned() const { workspace_.ClearAbandoned(folder_.path + kIntentName); }
-
-void StagedFiles::Sync() const {
-  std::vector<std::string> paths = {workspace_.folder(), folder_.path,
-                                    FolderOf(folder_.storage->Resolve(folder_.path))};
-  for (const Staged& file : files_) paths.push_back(file.path);
-  folder_.storage->Sync(paths);
+void StagedFiles::Sync() {
+  unsynced_.push_back(workspace_.path);
+  workspace_.storage->Sync(std::exchange(unsynced_, {}));
 }
 
 std::unique_ptr<FileWriter> StagedFiles::NewWriter(Output output, size_t buffer_bytes) const {
@@ -62,10 +57,11 @@ std::unique_ptr<FileWriter> StagedFiles::NewWriter(Output output, size_t buffer_
 
 std::unique_ptr<ScratchFile> StagedFiles::Add(const std::string& partition) {
   std::unique_lock lock(mutex_);
-  const std::string path = fmt::format("{}{}.staged", workspace_.folder(), files_.size());
+  const std::string path = fmt::format("{}-{}.staged", stem_, files_.size());
+  unsynced_.push_back(path);
   files_.push_back({partition, path});
   lock.unlock();
-  return folder_.storage->CreateScratch(path);
+  return workspace_.storage->CreateScratch(path);
 }
 
 }  // namespace wharf

@@ -3,11 +3,11 @@
 #include <mutex>
 
 #include "connectors/files/file_layout.h"
-#include "connectors/storage/workspace.h"
+#include "connectors/storage/storage.h"
 
 namespace wharf {
 
-/// The new data files of a table, in a workspace within `folder`.
+/// The new data files of a table, in a workspace.
 class StagedFiles {
  public:
   struct Staged {
@@ -37,29 +37,31 @@ class StagedFiles {
     uint64_t rows_ = 0;
   };
 
-  StagedFiles(const Location& folder, const FileLayout& table);
+  /// The files get names that no other process writing to the workspace uses.
+  StagedFiles(Location workspace, const FileLayout& table);
 
-  Workspace& workspace() { return workspace_; }
   /// Thread-safe. Any series takes the part.
   std::unique_ptr<Part> Encode(std::span<const Column> values) const {
     return encoder_->Encode(values);
   }
   /// Those of one partition are in the order of their rows. No series may be open.
   const std::vector<Staged>& files() const { return files_; }
-  void Sync() const;
-  /// Removes what dead runs staged, unless one of them has an intent to be completed.
-  void ClearAbandoned() const;
+  /// Lists those that a task has written, after the others.
+  void Adopt(std::span<const Staged> files) { files_.append_range(files); }
+  /// Those that were written here, and the workspace.
+  void Sync();
 
  private:
   std::unique_ptr<FileWriter> NewWriter(Output output, size_t buffer_bytes) const;
   std::unique_ptr<ScratchFile> Add(const std::string& partition);
 
-  Location folder_;
+  Location workspace_;
   const FileLayout& table_;
-  Workspace workspace_;
+  std::string stem_;
   std::unique_ptr<FileWriter> encoder_;
   std::mutex mutex_;
   std::vector<Staged> files_;
+  std::vector<std::string> unsynced_;
 };
 
 }  // namespace wharf

@@ -1,6 +1,7 @@
 #include "connectors/hive/hive_sink.h"
 
 #include "base/strings.h"
+#include "connectors/files/file_stager.h"
 #include "connectors/files/folder_load.h"
 #include "connectors/hive/ddl.h"
 #include "connectors/hive/table_publisher.h"
@@ -67,7 +68,8 @@ class HiveSink : public Sink {
         .locks = {"the table, against other exports, while files are published"},
         .caveat =
             "files are published one by one, so a query may see part of them meanwhile, or "
-            "after a crash until the next export to the table completes them"};
+            "after a crash until the next export to the table completes them",
+        .most_tasks = UINT32_MAX};
     if (publisher_->NeedsDraft()) {
       method.reason =
           "the table is made under another name, and takes its own once it has its files";
@@ -83,6 +85,10 @@ class HiveSink : public Sink {
 
   std::unique_ptr<Load> Begin() override {
     return BeginFolderLoad(*publisher_, true, *layout_, *positions_, spec_, request_);
+  }
+
+  std::unique_ptr<Load> BeginShare(const std::string& invitation, size_t /*share*/) override {
+    return BeginFileShare(publisher_->desk().storage, invitation, *layout_, spec_, request_);
   }
 
  private:

@@ -119,6 +119,21 @@ const char* Address::Find(const std::string& name) const {
   return found == settings.end() ? nullptr : found->second.c_str();
 }
 
+std::string Address::Url() const {
+  Settings all = settings;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): never set.
+  if (const char* password = std::getenv("MYSQL_PWD")) all.emplace("password", password);
+  const std::string host = all["host"];
+  std::string url =
+      fmt::format("mysql://{}{}/{}?", host.contains(':') ? "[" + host + "]" : host,
+                  port == 0 ? "" : fmt::format(":{}", port), PercentEncode(all["database"]));
+  for (const auto& [name, value] : all) {
+    if (std::ranges::contains(kSettingNames, name))
+      url += fmt::format("{}={}&", ReplaceAll(name, "-", "_"), PercentEncode(value));
+  }
+  return url;
+}
+
 std::string Address::Name() const {
   const auto part = [&](std::string_view before, const std::string& name, std::string_view after) {
     return settings.contains(name) ? fmt::format("{}{}{}", before, settings.at(name), after) : "";

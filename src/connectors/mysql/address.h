@@ -23,6 +23,8 @@ struct Address {
   const char* Find(const std::string& name) const;
   /// For messages, without secrets.
   std::string Name() const;
+  /// With every setting, the password too.
+  std::string Url() const;
 };
 
 }  // namespace wharf::mysql

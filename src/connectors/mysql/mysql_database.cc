@@ -10,6 +10,8 @@
 #include "connectors/mysql/sorted_writer.h"
 #include "connectors/mysql/table_swap.h"
 #include "connectors/sql/merge_load.h"
+#include "connectors/sql/merge_sql.h"
+#include "connectors/sql/shared_load.h"
 
 namespace wharf::mysql {
 namespace {
@@ -108,6 +110,7 @@ class MysqlDatabase : public Database {
     } else {
       RefineForNew(recipe, spec);
     }
+    if (spec.on_cluster) Share(recipe, spec);
     const RowFormat format = FormatFor(recipe, spec);
     const bool uploads = recipe.merge ? takes_uploads_ : format.transport == Transport::kLoadData;
     recipe.name += fmt::format(", {}{}", uploads ? "LOAD DATA" : "multi-row INSERT",
@@ -139,15 +142,7 @@ class MysqlDatabase : public Database {
 
   /// With its indexes, since adding one would commit.
   std::string CreateScratch(const ScratchTable& table) const override {
-    std::string indexes;
-    if (std::ranges::contains(table.columns, kRowIdColumn, &TargetColumn::name))
-      indexes =
-          fmt::format(", {}KEY ({})", table.keeps_order ? "" : "PRIMARY ", SqlName(kRowIdColumn));
-    if (merge_ && merge_->matches &&
-        (merge_->removal != Merge::Removal::kNone || !merge_->key_is_unique))
-      indexes += KeyIndex(table, merge_->key);
-    return fmt::format("CREATE TEMPORARY TABLE {} ({}{}) ENGINE=InnoDB", table.name,
-                       ScratchDefinitions(table.columns), indexes);
+    return "CREATE TEMPORARY TABLE " + ScratchDefinition(table);
   }
 
   std::string IndexScratch(const std::string& /*name*/,
@@ -200,6 +195,20 @@ class MysqlDatabase : public Database {
     if (relation_ && !request_.dry_run) HoldDefinition();
   }
 
+  bool CanShareNewTable(const LoadSpec& spec) override { return spec.key.empty(); }
+  std::string PortableUrl() override { return address_.Url(); }
+
+  void CreateStage(const SharedStage& stage) override {
+    session_->ExpectSharedTables();
+    Look([&] {
+      for (const std::string& statement : stage.create) connection().Run(statement);
+    });
+  }
+  void JoinStage(const std::string& shares) override { session_->Join(shares); }
+  void CloseStage(const SharedStage& /*stage*/) override {
+    Look([&] { session_->EndJoined(connection()); });
+  }
+
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& recipe, const LoadSpec& spec) override {
     if (sort_column_) {
       return OpenSortedWriter(address_, request_.lock_timeout,
@@ -250,6 +259,33 @@ class MysqlDatabase : public Database {
       // For a user who may only insert, the first row takes that lock.
       if (!error.IsDenial()) throw;
     }
+  }
+
+  std::string ScratchDefinition(const ScratchTable& table) const {
+    std::string indexes;
+    if (std::ranges::contains(table.columns, kRowIdColumn, &TargetColumn::name))
+      indexes =
+          fmt::format(", {}KEY ({})", table.keeps_order ? "" : "PRIMARY ", SqlName(kRowIdColumn));
+    if (merge_ && merge_->matches &&
+        (merge_->removal != Merge::Removal::kNone || !merge_->key_is_unique))
+      indexes += KeyIndex(table, merge_->key);
+    return fmt::format("{} ({}{}) ENGINE=InnoDB", table.name, ScratchDefinitions(table.columns),
+                       indexes);
+  }
+
+  void Share(Recipe& recipe, const LoadSpec& spec) const {
+    SharedStage& stage = recipe.stage.emplace(session_->Stage(), session_->Shares());
+    if (recipe.merge) {
+      stage.rows = session_->SharedRows();
+      // Its ids may not be unique, since two attempts at a share must not wait for each other.
+      stage.create = {"CREATE TABLE " +
+                      ScratchDefinition({stage.rows, MergedColumns(*this, spec), true})};
+    } else {
+      stage.create = std::exchange(recipe.before, {});
+    }
+    stage.create.push_back(
+        fmt::format("CREATE TABLE {} ENGINE=InnoDB", SharesDefinition(stage.shares)));
+    recipe.name = "tasks fill a hidden table, " + recipe.name;
   }
 
   static std::string KeyIndex(const ScratchTable& table, const std::vector<std::string>& key) {

@@ -76,7 +76,7 @@ void Session::DropTablesOfDeadRuns() {
   for (const Row& row :
        connection_.Query(fmt::format("SELECT table_name FROM information_schema.tables WHERE "
                                      "table_schema = {} AND table_name REGEXP "
-                                     "'^_wharf_(stage|old|mark)_[0-9a-f]{{16}}$' AND "
+                                     "'^_wharf_(stage|old|mark|rows|shares)_[0-9a-f]{{16}}$' AND "
                                      "IS_FREE_LOCK(CONCAT('{}', RIGHT(table_name, 16)))",
                                      Literal(schema_), kRunLock))) {
     TryToRun(connection_, "DROP TABLE IF EXISTS " + SqlNameOf({schema_, row[0]}));
@@ -100,9 +100,23 @@ std::string Session::CreateMark() const {
 }
 
 void Session::DropHiddenTables(Connection& connection) const {
-  if (has_hidden_tables_)
-    connection.Run(fmt::format("DROP TABLE IF EXISTS {}, {}, {}", Hidden("stage"), Hidden("old"),
-                               Hidden("mark")));
+  if (!has_hidden_tables_) return;
+  if (is_shared_ && Exists(connection, "shares")) EndJoined(connection);
+  connection.Run(fmt::format("DROP TABLE IF EXISTS {}, {}, {}{}", Hidden("stage"), Hidden("old"),
+                             Hidden("mark"),
+                             is_shared_ ? fmt::format(", {}, {}", SharedRows(), Shares()) : ""));
+}
+
+void Session::Join(const std::string& shares) {
+  connection_.Run(fmt::format("INSERT INTO {} VALUES ('{}')", shares, id_));
+  connection_.Run("COMMIT");
+}
+
+void Session::EndJoined(Connection& connection) const {
+  for (const Row& row : connection.Query(fmt::format(
+           "SELECT IS_USED_LOCK(CONCAT('{}', id)) AS number FROM {} HAVING number IS NOT NULL",
+           kRunLock, Shares())))
+    TryToRun(connection, fmt::format("KILL CONNECTION {}", std::stoull(row[0])));
 }
 
 /// The server does not tell how a transaction ended, so this one leaves a row in a table of its

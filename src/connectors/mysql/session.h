@@ -31,8 +31,16 @@ class Session {
 
   /// The hidden table that is filled and then published, as SQL.
   std::string Stage() const { return Hidden("stage"); }
+  /// Those that the tasks of a cluster fill, where that is not the stage.
+  std::string SharedRows() const { return Hidden("rows"); }
+  std::string Shares() const { return Hidden("shares"); }
+  /// In a task: lists this session in the driver's `shares`. Commits.
+  void Join(const std::string& shares);
+  /// Ends the sessions that have joined and are still there, as that of a task that hangs would be.
+  void EndJoined(Connection& connection) const;
   /// To be called before a hidden table is created.
   void ExpectHiddenTables() { has_hidden_tables_ = true; }
+  void ExpectSharedTables() { has_hidden_tables_ = is_shared_ = true; }
 
   // These have the contract of `Load::Commit`.
   void Commit();
@@ -59,6 +67,7 @@ class Session {
   std::string schema_;
   std::string id_;
   bool has_hidden_tables_ = false;
+  bool is_shared_ = false;
   bool has_claimed_ = false;
 };
 

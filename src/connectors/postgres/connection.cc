@@ -125,6 +125,18 @@ std::string Connection::Endpoint() {
   return fmt::format("{}:{}", PQhost(Ready()), PQport(Ready()));
 }
 
+std::string Connection::Url() {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(PQconninfo(Ready()),
+                                                                             PQconninfoFree);
+  std::string url = "postgresql://?password=" + PercentEncode(PQpass(Ready()));
+  for (const PQconninfoOption* option = options.get(); option->keyword != nullptr; ++option) {
+    const std::string_view name = option->keyword;
+    if (option->val != nullptr && name != "password" && name != "passfile" && name != "service")
+      url += fmt::format("&{}={}", name, PercentEncode(option->val));
+  }
+  return url;
+}
+
 void Connection::Cancel() {
   const std::unique_ptr<PGcancelConn, decltype(&PQcancelFinish)> cancel(
       PQcancelCreate(handle_.get()), PQcancelFinish);

@@ -78,6 +78,8 @@ class Connection {
   void Abandon();
   /// The host and port that it reached.
   std::string Endpoint();
+  /// A URL with every setting that it used, the password too.
+  std::string Url();
 
   /// For committing and cleaning up: from now on a stop request ends a wait only after `grace`.
   void OutlastStop(std::chrono::seconds grace) { grace_ = grace; }

@@ -31,12 +31,13 @@ class PostgresDatabase : public Database {
         connection_(std::make_unique<Connection>(address_)) {}
 
   ~PostgresDatabase() override {
-    if (!has_stage_) return;
+    if (stages_.empty()) return;
     connection_.reset();
     try {
       Connection cleaner(address_);
       cleaner.OutlastStop(std::chrono::seconds(5));
-      cleaner.Run("SET LOCAL lock_timeout = '5s'; DROP TABLE IF EXISTS " + route_.copy.table);
+      if (!route_.shared.empty()) EndSessionsOn(cleaner, stages_.front());
+      cleaner.Run("SET LOCAL lock_timeout = '5s'; DROP TABLE IF EXISTS " + Join(stages_, ", "));
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next run drops it.
     }
   }
@@ -106,10 +107,34 @@ class PostgresDatabase : public Database {
   }
   std::string NewestRows(const std::string& table) const override { return InLastPages(table); }
 
+  bool CanShareNewTable(const LoadSpec& /*spec*/) override {
+    return !relation_ && !IsStagingObservable(*connection_) &&
+           AwaitOpenSnapshots(*connection_, std::chrono::seconds(1));
+  }
+  std::string PortableUrl() override { return connection_->Url(); }
+
+  void CreateStage(const SharedStage& stage) override {
+    for (const std::string& name : route_.shared) connection_->Run(ClaimStage(name));
+    stages_ = {stage.rows, stage.shares};
+    Connection(address_).Run(Join(stage.create, "; "));
+  }
+
+  /// The commit that publishes the stage waits for the disk, which covers this one.
+  void JoinStage(const std::string& /*shares*/) override {
+    connection_->Run("SET LOCAL synchronous_commit = off");
+  }
+
+  void CloseStage(const SharedStage& stage) override {
+    EndSessionsOn(*connection_, stage.rows);
+    // A snapshot from before now would see the published table half full.
+    if (route_.copy.table == stage.rows && !AwaitOpenSnapshots(*connection_, request_.lock_timeout))
+      throw MethodUnavailable(Code::kDatabase, "another session holds an older snapshot");
+  }
+
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& /*recipe*/,
                                          const LoadSpec& /*spec*/) override {
     if (route_.connections == 1) return std::make_unique<CopyWriter>(*connection_, route_.copy);
-    has_stage_ = true;
+    stages_ = {route_.copy.table};
     return OpenParallelCopy(address_, route_.connections, route_.create_stage, route_.copy);
   }
 
@@ -163,7 +188,7 @@ class PostgresDatabase : public Database {
       ThrowIfRowRefused(error, route_.copy);
       throw;
     }
-    has_stage_ = false;
+    stages_.clear();
   }
 
  private:
@@ -201,7 +226,8 @@ class PostgresDatabase : public Database {
   Route route_;
   std::list<CopyPlan> scratch_copies_;
   bool reads_standard_text_ = false;
-  bool has_stage_ = false;  ///< One may exist that has not been published.
+  /// Those that may exist and have not been published, as SQL.
+  std::vector<std::string> stages_;
 };
 
 }  // namespace

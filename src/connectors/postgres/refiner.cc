@@ -5,6 +5,8 @@
 #include "connectors/postgres/indexes.h"
 #include "connectors/postgres/stage_table.h"
 #include "connectors/postgres/statements.h"
+#include "connectors/sql/merge_sql.h"
+#include "connectors/sql/shared_load.h"
 
 namespace wharf::postgres {
 namespace {
@@ -48,6 +50,7 @@ void Refiner::Refine() {
           .wires = WiresOf(spec.columns, kept)};
   kept != nullptr ? RefineExisting(*kept) : RefineNew();
   if (recipe.isolates) recipe.before.emplace_back("SET CONSTRAINTS ALL IMMEDIATE");
+  if (spec.on_cluster) Share();
   if (recipe.merge) return RefineMerge(*recipe.merge);
 
   recipe.name +=
@@ -75,7 +78,7 @@ void Refiner::RefineNew() {
         AllowMemory("maintenance_work_mem", 2 * spec.buffer_bytes),
         fmt::format("ALTER TABLE {} ADD PRIMARY KEY ({})", recipe.destination, SqlNames(spec.key))};
   }
-  const bool worth_it = !relation && !request.verify && spec.threads > 1 &&
+  const bool worth_it = !relation && !request.verify && !spec.on_cluster && spec.threads > 1 &&
                         spec.source_bytes.value_or(0) >= kParallelFromBytes;
   if (worth_it && !IsStagingObservable(connection) &&
       AwaitOpenSnapshots(connection, std::chrono::milliseconds(50)))
@@ -85,15 +88,35 @@ void Refiner::RefineNew() {
 void Refiner::UseStage() {
   const std::string stage = NewStageName();
   route.connections = std::min(spec.threads, kMostConnections);
+  route.create_stage = CreateHidden(stage);
+  recipe.before = {ClaimStage(stage)};
+}
+
+/// Has the rows go into the new table while it is called `stage`. Returns what creates it.
+std::string Refiner::CreateHidden(const std::string& stage) {
   route.copy.freeze = false;
   route.copy.table = database.SqlNameOf({name.schema, stage});
-  // Created under its own name, so that its constraints are named after it.
-  route.create_stage = fmt::format("{}; ALTER TABLE {} RENAME TO {}", recipe.before.front(),
-                                   recipe.destination, stage);
-  recipe.before = {ClaimStage(stage)};
   recipe.after.insert(recipe.after.begin(), fmt::format("ALTER TABLE {} RENAME TO {}",
                                                         route.copy.table, SqlName(name.name)));
   recipe.reason = "no one sees a new table until it has its name";
+  // Created under its own name, so that its constraints are named after it.
+  return fmt::format("{}; ALTER TABLE {} RENAME TO {}", std::exchange(recipe.before, {}).front(),
+                     recipe.destination, stage);
+}
+
+void Refiner::Share() {
+  route.shared = {NewStageName(), NewStageName()};
+  SharedStage& stage = recipe.stage.emplace(database.SqlNameOf({name.schema, route.shared[0]}),
+                                            database.SqlNameOf({name.schema, route.shared[1]}));
+  stage.create = {recipe.merge
+                      ? fmt::format("CREATE UNLOGGED TABLE {} ({}) WITH (autovacuum_enabled = off)",
+                                    stage.rows, ScratchDefinitions(MergedColumns(database, spec)))
+                      : CreateHidden(route.shared[0]),
+                  "CREATE UNLOGGED TABLE " + SharesDefinition(stage.shares)};
+  recipe.after.push_back(
+      fmt::format("DROP TABLE {}{}", recipe.merge ? stage.rows + ", " : "", stage.shares));
+  recipe.name = recipe.merge ? "tasks COPY into an unlogged table, " + recipe.name
+                             : "tasks fill a hidden table, rename";
 }
 
 void Refiner::RefineExisting(const Relation& table) {

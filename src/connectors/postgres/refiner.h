@@ -16,6 +16,8 @@ struct Route {
   std::string create_stage;
   /// The table is new, and its rows can be frozen only once they are all in.
   bool freezes_last = false;
+  /// The stages of a cluster, without their schema.
+  std::vector<std::string> shared;
 };
 
 /// Turns a plain recipe into PostgreSQL's fastest that keeps the guarantees.
@@ -34,6 +36,8 @@ struct Refiner {
  private:
   void RefineNew();
   void UseStage();
+  std::string CreateHidden(const std::string& stage);
+  void Share();
   void RefineExisting(const Relation& table);
   void RefineMerge(Merge& merge);
   void TruncateIfSafe(const Relation& table);

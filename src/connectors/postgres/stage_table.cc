@@ -54,6 +54,15 @@ void DropAbandonedStages(Connection& connection, const Result& stages) {
   }
 }
 
+void EndSessionsOn(Connection& connection, const std::string& stage) {
+  connection.Run(fmt::format(R"(
+SELECT pg_stat_clear_snapshot();
+SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+WHERE relation = to_regclass({}) AND mode = 'RowExclusiveLock' AND datname = current_database()
+  AND usename = session_user AND pid <> pg_backend_pid())",
+                             Literal(stage)));
+}
+
 bool IsStagingObservable(Connection& connection) {
   return connection
       .Query(

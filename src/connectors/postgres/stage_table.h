@@ -22,6 +22,9 @@ extern const std::string_view kStagesQuery;
 /// Call it outside a transaction. A stage that cannot be dropped now is left for a later run.
 void DropAbandonedStages(Connection& connection, const Result& stages);
 
+/// Ends the user's other sessions that are writing to a stage, as a task that hangs would be.
+void EndSessionsOn(Connection& connection, const std::string& stage);
+
 /// Whether anything could tell the stage's name or its commits from those of a plain load, as
 /// logical replication and event triggers can.
 bool IsStagingObservable(Connection& connection);

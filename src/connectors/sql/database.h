@@ -122,6 +122,19 @@ class Database {
   /// empty.
   virtual std::string NewestRows(const std::string& /*table*/) const { return ""; }
 
+  // For a cluster. A dialect that sets no `Recipe::stage` needs none of these.
+
+  /// Whether tasks can fill a new table itself. It may have no constraint that two attempts at one
+  /// share would break.
+  virtual bool CanShareNewTable(const LoadSpec& /*spec*/) { return false; }
+  /// As `Sink::PortableLocation`.
+  virtual std::string PortableUrl() { return ""; }
+  virtual void CreateStage(const SharedStage& /*stage*/) {}
+  /// In a task, before it writes.
+  virtual void JoinStage(const std::string& /*shares*/) {}
+  /// Once every share has committed: makes their rows visible, and ends attempts that hang on.
+  virtual void CloseStage(const SharedStage& /*stage*/) {}
+
   // Running.
 
   /// For the recipe that was last refined, once its `before` has run. Not used with a merge.

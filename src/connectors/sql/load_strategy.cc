@@ -35,6 +35,7 @@ std::string_view ReasonToMerge(const Table& table, const ExportRequest& request,
   if (request.KeepsLastOfKey()) return "only the last row of each key is written";
   if (spec.careful && table.RefersToItself())
     return "its rows refer to each other, and the server refused one";
+  if (spec.on_cluster) return "the rows of many connections must commit together";
   return "";
 }
 
@@ -57,13 +58,21 @@ Merge MergeInto(const Table& table, const ExportRequest& request, const LoadSpec
                            return reference.cascades && (own_rows_stay || !reference.is_own);
                          });
   }
+  // A default may number the rows, and a server may want a parent before its child.
+  merge.in_source_order =
+      spec.on_cluster &&
+      (merge.refers_to_itself ||
+       std::ranges::any_of(table.columns, [&](const TargetColumn& column) {
+         return column.has_default &&
+                !std::ranges::contains(spec.columns, column.name, &TargetColumn::name);
+       }));
   merge.key_is_unique = !table.has_heirs && ContainsAll(merge.key, table.primary_key);
   std::ranges::copy_if(table.references, std::back_inserter(merge.own_references),
                        &Reference::is_own);
   return merge;
 }
 
-Recipe Create(const Database& database, const std::string& sql_name, bool replaces,
+Recipe Create(Database& database, const std::string& sql_name, bool replaces,
               const ExportRequest& request, const LoadSpec& spec) {
   if (request.MatchesByKey() && spec.key.empty()) {
     throw Error(Code::kUsage, "the table does not exist, so it has no key to match rows by")
@@ -74,7 +83,9 @@ Recipe Create(const Database& database, const std::string& sql_name, bool replac
   recipe.before.push_back(database.Definition(sql_name, spec));
   // The primary key finds a repeated key by itself, so that case can wait for a careful attempt.
   const bool sorts_keys_out = !spec.key.empty() && (spec.careful || request.dry_run);
-  if (sorts_keys_out || !spec.bookkeeping.empty() || !spec.scope.empty()) {
+  const bool gathers = spec.on_cluster && (spec.careful || spec.method_failed || request.verify ||
+                                           !database.CanShareNewTable(spec));
+  if (sorts_keys_out || gathers || !spec.bookkeeping.empty() || !spec.scope.empty()) {
     recipe.merge = {.matches = request.MatchesByKey(),
                     .key = spec.key,
                     .key_is_unique = true,

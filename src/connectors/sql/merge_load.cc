@@ -46,15 +46,17 @@ struct UnsiftedPart : Part {
 class MergeLoad : public Load {
  public:
   MergeLoad(Database& database, const Recipe& recipe, const LoadSpec& spec,
-            const ExportRequest& request)
+            const ExportRequest& request, const std::optional<Digest>& staged)
       : database_(database),
         recipe_(recipe),
         spec_(spec),
         request_(request),
         sql_(database, recipe, spec, request),
-        merge_(sql_.merge()) {
+        merge_(sql_.merge()),
+        sent_(staged.value_or(Digest())) {
     for (const std::string& statement : sql_.CreateScratchTables()) Run(statement);
     RunUnlessDry(recipe.before);
+    if (staged) return;
     if (merge_.rows_to_compare)
       known_.emplace(database, recipe.destination, *merge_.rows_to_compare, spec);
     feed_ = std::make_unique<RowFeed>(database, database.OpenScratchWriter(sql_.rows()),
@@ -80,10 +82,13 @@ class MergeLoad : public Load {
   }
 
   Receipt Finish(const KeyFeed& feed_keys) override {
-    feed_->Finish(nullptr);
-    rows_ = feed_->stored();
+    if (feed_ != nullptr) {
+      feed_->Finish(nullptr);
+      sent_ = feed_->Sent();
+    }
+    rows_ = sent_.rows;
     if (request_.verify)
-      RequireSameRows(feed_->digest(), ReadDigest(database_, sql_.rows().name, spec_.columns),
+      RequireSameRows(sent_, ReadDigest(database_, sql_.rows().name, spec_.columns),
                       kChangedRowsHint);
     if (known_) RequireExactKeys();
     SortOutRows();
@@ -340,6 +345,8 @@ class MergeLoad : public Load {
   const ExportRequest& request_;
   const MergeSql sql_;
   const Merge& merge_;
+  Digest sent_;
+  /// Null where tasks have staged the rows.
   std::unique_ptr<RowFeed> feed_;
   std::optional<KnownRows> known_;
   uint64_t rows_ = 0;  ///< In the scratch table.
@@ -353,7 +360,12 @@ class MergeLoad : public Load {
 
 std::unique_ptr<Load> BeginMerge(Database& database, const Recipe& recipe, const LoadSpec& spec,
                                  const ExportRequest& request) {
-  return std::make_unique<MergeLoad>(database, recipe, spec, request);
+  return std::make_unique<MergeLoad>(database, recipe, spec, request, std::nullopt);
+}
+
+std::unique_ptr<Load> MergeStaged(Database& database, const Recipe& recipe, const LoadSpec& spec,
+                                  const ExportRequest& request, const Digest& sent) {
+  return std::make_unique<MergeLoad>(database, recipe, spec, request, sent);
 }
 
 bool CanCompareOnClient(const Merge& merge, const LoadSpec& spec, const ExportRequest& request) {
@@ -361,7 +373,7 @@ bool CanCompareOnClient(const Merge& merge, const LoadSpec& spec, const ExportRe
   const bool needs_all = merge.removal != Removal::kNone || merge.refers_to_itself ||
                          !spec.bookkeeping.empty() || !spec.order_by.empty() ||
                          !spec.added.empty() || request.verify || spec.careful ||
-                         spec.method_failed;
+                         spec.method_failed || spec.on_cluster;
   return request.MatchesByKey() && merge.key_is_unique && !needs_all &&
          std::ranges::none_of(spec.columns, &TargetColumn::respells);
 }

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "connectors/sql/database.h"
+#include "engine/digest.h"
 
 namespace wharf {
 
@@ -16,5 +17,10 @@ bool CanCompareOnClient(const Merge& merge, const LoadSpec& spec, const ExportRe
 /// Its main statements, for the user to read.
 std::vector<std::string> DescribeMerge(const Database& database, const Recipe& recipe,
                                        const LoadSpec& spec, const ExportRequest& request);
+
+/// The same for rows that are in the recipe's stage, to be finished and committed. `sent` counts
+/// them.
+std::unique_ptr<Load> MergeStaged(Database& database, const Recipe& recipe, const LoadSpec& spec,
+                                  const ExportRequest& request, const Digest& sent);
 
 }  // namespace wharf

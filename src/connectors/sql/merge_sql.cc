@@ -41,24 +41,32 @@ bool HasSpellings(const TargetColumn& column) {
 
 }  // namespace
 
+std::vector<TargetColumn> MergedColumns(const Database& database, const LoadSpec& spec) {
+  std::vector<TargetColumn> columns = spec.columns;
+  columns.append_range(spec.bookkeeping);
+  columns.push_back(database.NewColumn({std::string(kRowIdColumn), FieldType::Integer()}));
+  return columns;
+}
+
 MergeSql::MergeSql(const Database& database, const Recipe& recipe, const LoadSpec& spec,
                    const ExportRequest& request)
     : database_(database),
       merge_(recipe.merge.value()),  // NOLINT(bugprone-unchecked-optional-access): it throws.
       spec_(spec),
       dry_run_(request.dry_run),
+      is_shared_(recipe.stage && !request.dry_run),
       keeps_keys_(request.delete_missing),
       has_flag_(!request.delete_flag.empty()),
       scope_(spec.scope.empty() ? "1 = 1" : spec.scope),
-      rows_{database.ScratchName("_wharf_rows"), spec.columns},
+      rows_{recipe.stage && is_shared_ ? recipe.stage->rows : database.ScratchName("_wharf_rows"),
+            MergedColumns(database, spec)},
       changes_{database.ScratchName("_wharf_changes"), spec.columns, merge_.in_key_order},
       keys_{database.ScratchName("_wharf_keys"), ColumnsNamed(merge_.key)},
       target_(recipe.destination) {
   const auto integer = [&](std::string_view name) {
     return database.NewColumn({std::string(name), FieldType::Integer()});
   };
-  rows_.columns.append_range(spec.bookkeeping);
-  rows_.columns.push_back(integer(kRowIdColumn));
+
   changes_.columns.push_back(integer(kActionColumn));
   changes_.columns.push_back(integer(kRowIdColumn));
   if (dry_run_ && recipe.shape == Recipe::Shape::kCreate) {
@@ -81,7 +89,9 @@ std::vector<TargetColumn> MergeSql::ColumnsNamed(std::span<const std::string> na
 }
 
 Names MergeSql::CreateScratchTables() const {
-  Names statements = {database_.CreateScratch(rows_), database_.CreateScratch(changes_)};
+  Names statements;
+  if (!is_shared_) statements.push_back(database_.CreateScratch(rows_));
+  statements.push_back(database_.CreateScratch(changes_));
   if (keeps_keys_) statements.push_back(database_.CreateScratch(keys_));
   if (stand_in_) statements.push_back(database_.CreateScratch(*stand_in_));
   return statements;
@@ -205,7 +215,8 @@ std::string MergeSql::Apply(Action action, const std::string& range) const {
     const Names names = NamesOf(spec_.columns);
     return fmt::format("INSERT{} INTO {} ({}){} SELECT {} FROM {} s WHERE {}{}", merge_.verb_suffix,
                        target_, SqlNames(names), merge_.insert_suffix, SqlNames(names, "s."),
-                       origin(), chosen, merge_.matches ? " ORDER BY s." + Id() : "");
+                       origin(), chosen,
+                       merge_.matches || merge_.in_source_order ? " ORDER BY s." + Id() : "");
   }
   Names assigned;
   for (const TargetColumn& column : spec_.columns) {

@@ -10,6 +10,9 @@ namespace wharf {
 /// What a merge does with one row.
 enum class Action : uint8_t { kInsert = 1, kUpdate, kDelete, kSkip };
 
+/// Those of `MergeSql::rows`.
+std::vector<TargetColumn> MergedColumns(const Database& database, const LoadSpec& spec);
+
 /// The statements of a merge, in SQL that every dialect takes.
 ///
 /// All rows are loaded into `rows`. Those that differ from the target are copied to `changes`, each
@@ -78,6 +81,8 @@ class MergeSql {
   const LoadSpec& spec_;
   /// A dry run neither creates the target nor adds columns to it.
   bool dry_run_;
+  /// Tasks fill `rows_`.
+  bool is_shared_;
   bool keeps_keys_;
   bool has_flag_;
   std::string scope_;

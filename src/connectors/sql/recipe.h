@@ -27,6 +27,9 @@ struct Merge {
   bool refers_to_itself = false;
   std::vector<Reference> own_references;
 
+  /// New rows go in by their ids, however the scratch table holds them.
+  bool in_source_order = false;
+
   /// For the dialect to set: run before a guard's query, and before the target is first read.
   std::string before_guard;
   std::string lock;
@@ -40,6 +43,16 @@ struct Merge {
   std::optional<uint64_t> rows_to_compare;
 };
 
+/// The tables that the tasks of a cluster fill, as SQL. They are committed, but no reader of the
+/// target sees them. The load drops them, or the next run if it dies.
+struct SharedStage {
+  /// The rows of a merge, or else a new table under a hidden name.
+  std::string rows;
+  /// Has a row for each share that is in `rows`, whose key lets only one attempt commit.
+  std::string shares;
+  std::vector<std::string> create;
+};
+
 /// The steps of one load. Nothing that they do may show before `Database::Commit`.
 struct Recipe {
   /// What becomes of the table and of the rows that it has.
@@ -48,6 +61,8 @@ struct Recipe {
   Shape shape = Shape::kKeep;
   /// Absent where the rows go straight into the table.
   std::optional<Merge> merge;
+  /// For the dialect to set under `LoadSpec::on_cluster`.
+  std::optional<SharedStage> stage;
   /// Rows go in under savepoints, so that one which the server refuses can be left out.
   bool isolates = false;
 

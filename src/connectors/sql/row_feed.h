@@ -38,6 +38,8 @@ class RowFeed : public Load {
   // Once it is finished.
   uint64_t stored() const { return stored_; }
   const Digest& digest() const { return digest_; }
+  /// The digest, which counts the rows even if none is kept.
+  Digest Sent() const { return {stored_, digest_.sum}; }
 
  private:
   struct Held {

@@ -6,6 +6,7 @@
 #include "connectors/sql/load_strategy.h"
 #include "connectors/sql/merge_load.h"
 #include "connectors/sql/row_feed.h"
+#include "connectors/sql/shared_load.h"
 #include "connectors/sql/state_table.h"
 #include "engine/options.h"
 
@@ -113,7 +114,10 @@ class SqlSink : public Sink, PositionStore {
                          .locks = recipe_.locks,
                          .caveat = recipe_.caveat,
                          .wants_row_ids = merges,
-                         .counts_in_target = merges};
+                         .counts_in_target = merges,
+                         .most_tasks = recipe_.stage ? request_.connections : 0};
+    if (recipe_.stage)
+      method.statements.insert_range(method.statements.begin(), recipe_.stage->create);
     method.statements.append_range(merges ? DescribeMerge(*database_, recipe_, spec_, request_)
                                           : std::vector{recipe_.bulk_statement});
     method.statements.append_range(recipe_.after);
@@ -123,8 +127,15 @@ class SqlSink : public Sink, PositionStore {
 
   std::unique_ptr<Load> Begin() override {
     has_begun_ = true;
+    if (recipe_.stage && !request_.dry_run)
+      return BeginSharedLoad(*database_, recipe_, spec_, request_);
     if (recipe_.merge) return BeginMerge(*database_, recipe_, spec_, request_);
     return std::make_unique<DirectLoad>(*database_, recipe_, spec_, request_);
+  }
+
+  std::string PortableLocation() override { return database_->PortableUrl(); }
+  std::unique_ptr<Load> BeginShare(const std::string& invitation, size_t share) override {
+    return BeginShareLoad(*database_, spec_, request_, invitation, share);
   }
 
  private:

@@ -102,18 +102,27 @@ class BlockSplit : public SourceSplit {
 class BlockScan : public Scan {
  public:
   BlockScan(std::shared_ptr<const Pass> pass, FileWindow file)
-      : pass_(std::move(pass)), file_(std::move(file)), offset_(pass_->header.size) {}
+      : pass_(std::move(pass)),
+        file_(std::move(file)),
+        end_(std::min(file_.file_size(), pass_->options.stretch.end_offset)),
+        offset_(pass_->header.size) {
+    if (const std::optional<Bookmark>& from = pass_->options.stretch.from) {
+      offset_ = from->offset;
+      row_ = from->line;
+    }
+  }
 
   std::unique_ptr<SourceSplit> NextSplit() override {
-    if (offset_ == file_.file_size()) return nullptr;
+    if (offset_ == end_) return nullptr;
     return Reading(kName, {pass_->name}, [&] { return CutSplit(); });
   }
+  std::optional<Bookmark> Tell() const override { return Bookmark{offset_, row_, offset_}; }
 
  private:
   /// The blocks that one read of the file brings in whole, or else a single one.
   std::unique_ptr<SourceSplit> CutSplit() {
     constexpr size_t kLongestCounts = 2 * kMaxVarintBytes;
-    const uint64_t left = file_.file_size() - offset_;
+    const uint64_t left = end_ - offset_;
     file_.View(offset_, std::min<uint64_t>(pass_->options.batch_bytes, left));
     const uint64_t first_row = row_;
     std::vector<Block> blocks;
@@ -123,12 +132,13 @@ class BlockScan : public Scan {
       blocks.push_back(block);
       offset_ = block.End();
       row_ += block.rows;
-    } while (file_.Holds(offset_, kLongestCounts));
+    } while (offset_ < end_ && file_.Holds(offset_, kLongestCounts));
     return std::make_unique<BlockSplit>(pass_, file_, std::move(blocks), first_row);
   }
 
   std::shared_ptr<const Pass> pass_;
   FileWindow file_;
+  uint64_t end_;
   uint64_t offset_;
   uint64_t row_ = 1;
 };

@@ -60,38 +60,38 @@ void ScoutForBomb(Decoder& decoder, const std::string& name) {
   }
 }
 
-using Share = std::shared_ptr<const std::atomic<double>>;
+using Ratio = std::shared_ptr<const std::atomic<double>>;
 
 class PackedReader : public FileReader {
  public:
-  PackedReader(std::unique_ptr<FileReader> reader, Share share)
-      : reader_(std::move(reader)), share_(std::move(share)) {}
+  PackedReader(std::unique_ptr<FileReader> reader, Ratio ratio)
+      : reader_(std::move(reader)), ratio_(std::move(ratio)) {}
 
   const Schema& schema() const override { return reader_->schema(); }
   bool HasNames() const override { return reader_->HasNames(); }
   std::vector<std::string> Notes() const override { return reader_->Notes(); }
   std::optional<uint64_t> RowCount() const override { return reader_->RowCount(); }
   std::unique_ptr<Scan> OpenScan(const ScanOptions& options) const override {
-    return MapBatches(reader_->OpenScan(options), [share = share_](Batch& batch) {
-      batch.source_bytes = static_cast<uint64_t>(static_cast<double>(batch.source_bytes) * *share);
+    return MapBatches(reader_->OpenScan(options), [ratio = ratio_](Batch& batch) {
+      batch.source_bytes = static_cast<uint64_t>(static_cast<double>(batch.source_bytes) * *ratio);
     });
   }
 
  private:
   std::unique_ptr<FileReader> reader_;
-  Share share_;
+  Ratio ratio_;
 };
 
 }  // namespace
 
 UnpackedFile::UnpackedFile(std::string name, OpenDecoder open) {
   const auto scouted = std::make_shared<std::atomic<bool>>();
-  const auto watch = [name, open, scouted, share = share_](uint64_t packed, uint64_t unpacked) {
+  const auto watch = [name, open, scouted, ratio = ratio_](uint64_t packed, uint64_t unpacked) {
     RefuseBomb(packed, unpacked, name);
     if (unpacked > kSuspectAfterBytes && PacksLikeBomb(packed, unpacked) &&
         !scouted->exchange(true))
       ScoutForBomb(*open(), name);
-    if (unpacked > 0) *share = static_cast<double>(packed) / static_cast<double>(unpacked);
+    if (unpacked > 0) *ratio = static_cast<double>(packed) / static_cast<double>(unpacked);
   };
   stream_ = {std::move(name),
              [open = std::move(open), watch] { return StreamedInput(open, watch); }};
@@ -114,7 +114,7 @@ InputFile UnpackedFile::Stored() const {
 
 std::unique_ptr<FileReader> UnpackedFile::CountingPackedBytes(
     std::unique_ptr<FileReader> reader) const {
-  return std::make_unique<PackedReader>(std::move(reader), share_);
+  return std::make_unique<PackedReader>(std::move(reader), ratio_);
 }
 
 }  // namespace wharf

@@ -30,7 +30,7 @@ class UnpackedFile {
 
  private:
   /// Packed bytes for each unpacked one, as last seen.
-  std::shared_ptr<std::atomic<double>> share_ = std::make_shared<std::atomic<double>>(1);
+  std::shared_ptr<std::atomic<double>> ratio_ = std::make_shared<std::atomic<double>>(1);
   InputFile stream_;
 };
 

@@ -43,13 +43,19 @@ struct FieldGauge {
 }  // namespace
 
 BlockReader::BlockReader(const InputFile& file, const std::string& encoding, const Layout& layout,
-                         size_t block_bytes)
+                         size_t block_bytes, const Stretch& stretch)
     : name_(file.name),
       layout_(layout),
       // One byte more, to see its end. Thousands of small files would each take a whole block.
       block_bytes_(layout.text_bytes ? std::min(block_bytes, *layout.text_bytes + 1) : block_bytes),
-      stream_(file.open(), encoding),
+      stream_(file.open(), encoding, stretch),
+      reaches_end_(stretch.ReachesEnd()),
       line_(layout.data_line) {
+  if (stretch.from) {
+    line_ = stretch.from->line;
+    reported_bytes_ = stream_.position();
+    return;
+  }
   Buffer start;
   while (more_ && start.size() < layout.data_offset)
     more_ = stream_.Read(layout.data_offset - start.size(), start);
@@ -67,15 +73,15 @@ std::optional<Block> BlockReader::Next() {
     if (more_)
       more_ = stream_.Read(std::clamp(block.text.size(), block_bytes_, 64 * kMiB), block.text);
     // Whatever might turn out to be the footer is carried on.
-    const std::string_view text =
-        WithoutFooter(block.text.view(), layout_.footer_lines, layout_.dialect.newline);
+    const std::string_view text = WithoutFooter(
+        block.text.view(), reaches_end_ ? layout_.footer_lines : 0, layout_.dialect.newline);
     if (text.empty() && !more_) return std::nullopt;
     if (block.text.size() > kMaxFieldBytes) RefuseLongFields(block.text.view());
     whole = Tokenize<false>(text, !more_, layout_.dialect, counter);
   }
   carried_.Resize(0);
   if (more_) carried_.Append(block.text.view().substr(whole));
-  block.is_last = !more_;
+  block.is_last = !more_ && reaches_end_;
   block.text.Resize(whole);
   block.records = counter.records;
   block.source_bytes = stream_.position() - std::exchange(reported_bytes_, stream_.position());

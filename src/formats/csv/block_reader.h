@@ -23,9 +23,10 @@ struct Block {
 class BlockReader {
  public:
   BlockReader(const InputFile& file, const std::string& encoding, const Layout& layout,
-              size_t block_bytes);
+              size_t block_bytes, const Stretch& stretch = {});
 
   std::optional<Block> Next();
+  std::optional<Bookmark> Tell() const { return stream_.Tell(carried_.size(), line_); }
 
  private:
   void RefuseLongFields(std::string_view text) const;
@@ -34,6 +35,7 @@ class BlockReader {
   const Layout& layout_;
   size_t block_bytes_;
   TextStream stream_;
+  bool reaches_end_;
   Buffer carried_;  ///< What has been read of the next block.
   bool more_ = true;
   uint64_t line_;

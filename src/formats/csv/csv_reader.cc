@@ -39,13 +39,15 @@ class CsvScan : public Scan {
   CsvScan(const CsvFile& file, const ScanOptions& options)
       : file_(file),
         options_(std::make_shared<ScanOptions>(options)),
-        blocks_(file.input, file.options.encoding, file.layout, options.batch_bytes) {}
+        blocks_(file.input, file.options.encoding, file.layout, options.batch_bytes,
+                options.stretch) {}
 
   std::unique_ptr<SourceSplit> NextSplit() override {
     std::optional<csv::Block> block = blocks_.Next();
     if (!block) return nullptr;
     return std::make_unique<CsvSplit>(file_, std::move(*block), options_);
   }
+  std::optional<Bookmark> Tell() const override { return blocks_.Tell(); }
 
  private:
   const CsvFile& file_;

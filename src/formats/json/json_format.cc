@@ -14,6 +14,7 @@ class LineStream : public records::RecordStream {
       : window_(std::move(window)), notes_(std::move(notes)) {}
 
   std::vector<std::string> Notes() const override { return notes_; }
+  std::optional<Bookmark> Tell() const override { return window_.Tell(); }
 
   records::PendingBlock Next() override {
     std::optional<records::TextBlock> taken = window_.TakeLines();
@@ -84,9 +85,10 @@ class Json : public Format {
 
   std::unique_ptr<FileReader> Open(InputFile file, const ReadOptions& options) const override {
     const auto open = [file, options, layout = json::FindLayout(file, options, is_lines_)](
-                          size_t block_bytes) -> std::unique_ptr<records::RecordStream> {
+                          size_t block_bytes,
+                          const Stretch& stretch) -> std::unique_ptr<records::RecordStream> {
       if (!layout.has_lines) return json::OpenDocumentStream(file, options, layout, block_bytes);
-      return std::make_unique<LineStream>(records::TextWindow(file, options, block_bytes),
+      return std::make_unique<LineStream>(records::TextWindow(file, options, block_bytes, stretch),
                                           layout.notes);
     };
     return records::OpenRecords(

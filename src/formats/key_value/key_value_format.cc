@@ -64,8 +64,9 @@ RecordBlock ParseLines(const records::TextBlock& lines, char delimiter,
 
 class PairStream : public records::RecordStream {
  public:
-  PairStream(const InputFile& file, const ReadOptions& options, char delimiter, size_t block_bytes)
-      : window_(file, options, block_bytes), options_(options), delimiter_(delimiter) {}
+  PairStream(const InputFile& file, const ReadOptions& options, char delimiter, size_t block_bytes,
+             const Stretch& stretch)
+      : window_(file, options, block_bytes, stretch), options_(options), delimiter_(delimiter) {}
 
   records::PendingBlock Next() override {
     std::optional<records::TextBlock> taken = window_.TakeLines();
@@ -74,6 +75,8 @@ class PairStream : public records::RecordStream {
       return ParseLines(lines, delimiter, options);
     };
   }
+
+  std::optional<Bookmark> Tell() const override { return window_.Tell(); }
 
  private:
   records::TextWindow window_;
@@ -96,8 +99,9 @@ class KeyValue : public records::ReadOnlyFormat {
   KeyValue() : ReadOnlyFormat("key/value text") {}
 
   std::unique_ptr<FileReader> Open(InputFile file, const ReadOptions& options) const override {
-    const auto open = [file, options, delimiter = DelimiterOf(file, options)](size_t block_bytes) {
-      return std::make_unique<PairStream>(file, options, delimiter, block_bytes);
+    const auto open = [file, options, delimiter = DelimiterOf(file, options)](
+                          size_t block_bytes, const Stretch& stretch) {
+      return std::make_unique<PairStream>(file, options, delimiter, block_bytes, stretch);
     };
     return records::OpenRecords(
         {file.name, {.kind = Kind::kUntyped, .notation = Notation::kLoose}, open}, options);

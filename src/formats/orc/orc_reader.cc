@@ -103,18 +103,22 @@ class StripeSplit : public SourceSplit {
 
 class StripeScan : public Scan {
  public:
-  explicit StripeScan(std::shared_ptr<const Pass> pass) : pass_(std::move(pass)) {}
+  explicit StripeScan(std::shared_ptr<const Pass> pass)
+      : pass_(std::move(pass)), next_(pass_->options.stretch.from.value_or(Bookmark())) {}
 
   std::unique_ptr<SourceSplit> NextSplit() override {
-    if (next_ == pass_->tail.stripes.size()) return nullptr;
-    const StripeExtent& extent = pass_->tail.stripes[next_++];
-    return std::make_unique<StripeSplit>(pass_, extent, std::exchange(row_, row_ + extent.rows));
+    if (next_.offset >= std::min(pass_->tail.stripes.size(), pass_->options.stretch.end_offset))
+      return nullptr;
+    const StripeExtent& extent = pass_->tail.stripes[next_.offset++];
+    next_.bytes += extent.streams_size;
+    return std::make_unique<StripeSplit>(pass_, extent,
+                                         std::exchange(next_.line, next_.line + extent.rows));
   }
+  std::optional<Bookmark> Tell() const override { return next_; }
 
  private:
   std::shared_ptr<const Pass> pass_;
-  size_t next_ = 0;
-  uint64_t row_ = 1;
+  Bookmark next_;
 };
 
 class Reader : public FileReader {

@@ -224,18 +224,25 @@ class RowGroupSplit : public SourceSplit {
 
 class ParquetScan : public Scan {
  public:
-  explicit ParquetScan(std::shared_ptr<const Pass> pass) : pass_(std::move(pass)) {}
+  explicit ParquetScan(std::shared_ptr<const Pass> pass)
+      : pass_(std::move(pass)), next_(pass_->options.stretch.from.value_or(Bookmark())) {}
 
   std::unique_ptr<SourceSplit> NextSplit() override {
     const parquet::FileMetaData& metadata = *pass_->file.metadata;
-    while (row_group_ < metadata.num_row_groups()) {
-      const auto group = metadata.RowGroup(row_group_++);
-      const uint64_t first_row = std::exchange(next_row_, next_row_ + group->num_rows());
-      if (!ReadingParquet(pass_->file.name, [&] { return IsRuledOut(*group); }))
-        return std::make_unique<RowGroupSplit>(pass_, row_group_ - 1, first_row);
+    while (next_.offset <
+           std::min<uint64_t>(metadata.num_row_groups(), pass_->options.stretch.end_offset)) {
+      const auto index = static_cast<int>(next_.offset++);
+      const auto group = metadata.RowGroup(index);
+      const uint64_t first_row = std::exchange(next_.line, next_.line + group->num_rows());
+      if (!ReadingParquet(pass_->file.name, [&] { return IsRuledOut(*group); })) {
+        next_.bytes += group->total_compressed_size() > 0 ? group->total_compressed_size()
+                                                          : group->total_byte_size();
+        return std::make_unique<RowGroupSplit>(pass_, index, first_row);
+      }
     }
     return nullptr;
   }
+  std::optional<Bookmark> Tell() const override { return next_; }
 
  private:
   bool IsRuledOut(const parquet::RowGroupMetaData& group) const {
@@ -248,8 +255,7 @@ class ParquetScan : public Scan {
   }
 
   std::shared_ptr<const Pass> pass_;
-  int row_group_ = 0;
-  uint64_t next_row_ = 1;
+  Bookmark next_;
 };
 
 class ParquetReader : public FileReader {

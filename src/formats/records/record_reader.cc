@@ -88,7 +88,8 @@ class RecordScan : public Scan {
       widest = std::max(widest, WidestElement(type));
     }
     most_rows_ = options.batch_bytes / std::max<size_t>(cells, 1) + 1;
-    stream_ = table.file.open(options.batch_bytes / std::clamp<size_t>(widest / 8, 1, 32));
+    stream_ = table.file.open(options.batch_bytes / std::clamp<size_t>(widest / 8, 1, 32),
+                              options.stretch);
   }
 
   std::unique_ptr<SourceSplit> NextSplit() override {
@@ -96,6 +97,7 @@ class RecordScan : public Scan {
     if (!block) return nullptr;
     return std::make_unique<RecordSplit>(table_, std::move(block), wanted_, most_rows_);
   }
+  std::optional<Bookmark> Tell() const override { return stream_->Tell(); }
 
  private:
   const Table& table_;
@@ -140,7 +142,8 @@ class RecordReader : public FileReader {
   /// In the start of the file, or with `surveys_structure` in all of it.
   void FindKeys(const ReadOptions& options) {
     const bool reads_all = options.surveys_structure;
-    const std::unique_ptr<RecordStream> stream = table_.file.open(reads_all ? kMiB : 256 * kKiB);
+    const std::unique_ptr<RecordStream> stream =
+        table_.file.open(reads_all ? kMiB : 256 * kKiB, {});
     std::deque<std::future<BlockKeys>> pending;
     const auto take_until = [&](size_t left) {
       for (; pending.size() > left; pending.pop_front()) Add(pending.front().get());

@@ -49,6 +49,8 @@ class RecordStream {
   virtual ~RecordStream() = default;
   /// Null at the end.
   virtual PendingBlock Next() = 0;
+  /// As `Scan::Tell`.
+  virtual std::optional<Bookmark> Tell() const { return std::nullopt; }
   /// What the user should hear of the part that has been read.
   virtual std::vector<std::string> Notes() const { return {}; }
 };
@@ -57,8 +59,8 @@ struct RecordFile {
   std::string name;
   /// The type of every column.
   FieldType type;
-  /// Its argument is the size of a block.
-  std::function<std::unique_ptr<RecordStream>(size_t)> open;
+  /// Its arguments are the size of a block, and the part to read.
+  std::function<std::unique_ptr<RecordStream>(size_t, const Stretch&)> open;
 };
 
 /// Null for a file without records.

@@ -8,8 +8,14 @@
 
 namespace wharf::records {
 
-TextWindow::TextWindow(const InputFile& file, const ReadOptions& options, size_t block_bytes)
-    : name_(file.name), block_bytes_(block_bytes), stream_(file.open(), options.encoding) {
+TextWindow::TextWindow(const InputFile& file, const ReadOptions& options, size_t block_bytes,
+                       const Stretch& stretch)
+    : name_(file.name), block_bytes_(block_bytes), stream_(file.open(), options.encoding, stretch) {
+  if (stretch.from) {
+    line_ = stretch.from->line;
+    taken_bytes_ = stream_.position();
+    return;
+  }
   const uint64_t skipped = options.skip_lines.value_or(0);
   while (line_ <= skipped && has_more_) {
     Extend();

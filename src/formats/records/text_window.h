@@ -37,12 +37,15 @@ struct TextBlock {
 class TextWindow {
  public:
   /// Passes over `ReadOptions::skip_lines`.
-  TextWindow(const InputFile& file, const ReadOptions& options, size_t block_bytes);
+  TextWindow(const InputFile& file, const ReadOptions& options, size_t block_bytes,
+             const Stretch& stretch = {});
 
   std::string_view text() const { return text_.view(); }
   /// Whether the file goes on after `text`.
   bool has_more() const { return has_more_; }
   Place start() const { return {name_, line_}; }
+  /// Requires that only whole lines have been taken.
+  std::optional<Bookmark> Tell() const { return stream_.Tell(text_.size(), line_); }
 
   /// Reads on, unless the window is past the limit for a record.
   void Extend();

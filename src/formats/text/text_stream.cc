@@ -13,11 +13,12 @@ namespace wharf {
 
 void TextStream::CloseDecoder::operator()(void* decoder) const { iconv_close(decoder); }
 
-TextStream::TextStream(std::shared_ptr<Input> input, const std::string& encoding)
-    : input_(std::move(input)) {
+TextStream::TextStream(std::shared_ptr<Input> input, const std::string& encoding,
+                       const Stretch& stretch)
+    : input_(std::move(input)), end_(stretch.end_offset) {
   std::array<char, 4> start{};
   const auto marked = simdutf::BOM::check_bom(start.data(), input_->ReadAt(0, start));
-  position_ = simdutf::BOM::bom_byte_size(marked);
+  position_ = stretch.from ? stretch.from->offset : simdutf::BOM::bom_byte_size(marked);
   std::string name = encoding;
   if (marked == simdutf::UTF16_LE) name = "UTF-16LE";
   if (marked == simdutf::UTF16_BE) name = "UTF-16BE";
@@ -38,7 +39,7 @@ TextStream::TextStream(std::shared_ptr<Input> input, const std::string& encoding
 bool TextStream::Read(size_t count, Buffer& out) {
   if (decoder_ == nullptr) {
     char* const to = out.Room(count);
-    const size_t read = input_->ReadAt(position_, {to, count});
+    const size_t read = input_->ReadAt(position_, {to, std::min(count, end_ - position_)});
     out.EndAt(to + read);
     position_ += read;
     return read == count;

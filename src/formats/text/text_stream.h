@@ -16,12 +16,18 @@ namespace wharf {
 class TextStream {
  public:
   /// A byte-order mark overrides `encoding`; with neither, the text is UTF-8.
-  TextStream(std::shared_ptr<Input> input, const std::string& encoding);
+  TextStream(std::shared_ptr<Input> input, const std::string& encoding,
+             const Stretch& stretch = {});
 
   /// Appends about `count` bytes. False once the end of the file has been reached.
   bool Read(size_t count, Buffer& out);
   /// The bytes of the file that have been used.
   uint64_t position() const { return position_; }
+  /// The place that is `unread` bytes back, at the start of `line`. Nothing if the text is decoded.
+  std::optional<Bookmark> Tell(size_t unread, uint64_t line) const {
+    if (decoder_ != nullptr) return std::nullopt;
+    return Bookmark{position_ - unread, line, position_ - unread};
+  }
 
  private:
   struct CloseDecoder {
@@ -31,6 +37,7 @@ class TextStream {
   std::shared_ptr<Input> input_;
   std::unique_ptr<void, CloseDecoder> decoder_;
   uint64_t position_ = 0;
+  uint64_t end_;
 };
 
 /// Throws an error that names the line unless `text` is UTF-8. `start` is where `text` begins.

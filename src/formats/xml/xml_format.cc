@@ -151,7 +151,7 @@ class Xml : public records::ReadOnlyFormat {
   Xml() : ReadOnlyFormat("XML") {}
 
   std::unique_ptr<FileReader> Open(InputFile file, const ReadOptions& options) const override {
-    const auto open = [file, options](size_t block_bytes) {
+    const auto open = [file, options](size_t block_bytes, const Stretch& /*whole*/) {
       return std::make_unique<XmlStream>(file, options, block_bytes);
     };
     // An empty element is an empty text, and the only way to write a missing number.
