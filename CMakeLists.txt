@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.29)
+cmake_minimum_required(VERSION 4.4)
 project(wharf VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 23)
@@ -12,7 +12,6 @@ add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initialize
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_compile_options(-march=x86-64-v2)
 endif()
-add_link_options(-Wl,--as-needed)
 
 find_package(Arrow 25 REQUIRED)
 find_package(cereal REQUIRED)
@@ -33,6 +32,10 @@ foreach(name adbc_driver_manager bz2 deflate expat isal lzma odbc orc simdjson s
   string(TOUPPER ${name} upper)
   find_library(${upper}_LIBRARY ${name} REQUIRED)
 endforeach()
+
+# mold cannot read the linker script by which GCC links libatomic, which nothing here needs.
+set(CMAKE_LINKER_TYPE MOLD)
+add_link_options($<$<CXX_COMPILER_ID:GNU>:-fno-link-libatomic> -Wl,--as-needed)
 
 include(cmake/Layers.cmake)
 include(cmake/Thrift.cmake)

@@ -2,9 +2,9 @@
 name: wharf
 channels: [conda-forge, nodefaults]
 dependencies:
-  - gxx=15
+  - gxx=16
   - sysroot_linux-64=2.28
-  - cmake>=3.29
+  - cmake>=4.4
   - ninja
   - pkg-config
   - ccache
@@ -36,5 +36,4 @@ dependencies:
   - fmt=12
   - nlohmann_json=3
   - simdutf=8
-  - gtest=1.17
-  - gmock=1.17
+  - gtest=1.18
