@@ -101,9 +101,9 @@ std::optional<Column> AsDeclared(const Column& values, const ColumnType& type,
   nested.children.clear();
   for (size_t i = 0; i < type.children.size(); ++i) {
     const Schema& stored = values.type.children;
-    // Some formats find the members of a struct by name, and others by position.
-    if (i == stored.size() || (declared.kind == Kind::kStruct &&
-                               !EqualsIgnoringAsciiCase(stored[i].name, type.children[i].member)))
+    // Some formats find the members of a struct by position, and others by name and its case.
+    if (i == stored.size() ||
+        (declared.kind == Kind::kStruct && stored[i].name != type.children[i].member))
       return std::nullopt;
     std::optional<Column> child = AsDeclared(values.children[i], type.children[i], rules);
     if (!child) return std::nullopt;

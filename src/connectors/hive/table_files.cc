@@ -53,6 +53,9 @@ void TableFiles::Place(Member& member, size_t file_columns) const {
                                 : std::ranges::find_if(stored, [&](const DeclaredColumn& column) {
                                     return EqualsIgnoringAsciiCase(column.name, field.name);
                                   }) - stored.begin();
+    if (member.opened.format == "avro" && position < file_columns &&
+        stored[position].name != field.name)
+      throw Error(Code::kInvalidData, "spells a column in another case").At({member.opened.name});
     member.positions.push_back(position < file_columns ? position : columns_.size());
   }
   for (const PartitionValue& value : member.file->partitions)

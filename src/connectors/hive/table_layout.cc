@@ -55,10 +55,15 @@ FieldType WithKind(FieldType type, Kind from, Kind to) {
   return type;
 }
 
-/// The only keys that Avro has.
-ColumnType WithTextKeys(ColumnType type) {
+/// Its keys are text. And it minds the case of members, which Apache Hive does not keep.
+ColumnType ForAvro(ColumnType type, bool keeps_case) {
+  const auto is_lower = [](const ColumnType& child) {
+    return child.member == LowerAscii(child.member);
+  };
+  if (!keeps_case && !std::ranges::all_of(type.children, is_lower))
+    return {.name = "string", .member = type.member};
   if (type.name == "map") type.children.front() = {"string"};
-  for (ColumnType& child : type.children) child = WithTextKeys(child);
+  for (ColumnType& child : type.children) child = ForAvro(child, keeps_case);
   return type;
 }
 
@@ -144,7 +149,8 @@ TargetColumn TableLayout::NewColumn(const Field& field) const {
         .At({.column = field.name});
   }
   const ColumnType type = ColumnType::For(field.type);
-  TargetColumn column = ColumnOf({field.name, format_.name == "avro" ? WithTextKeys(type) : type});
+  TargetColumn column =
+      ColumnOf({field.name, format_.name == "avro" ? ForAvro(type, session_.IsSpark()) : type});
   column.admits = nullptr;
   return column;
 }
@@ -192,7 +198,7 @@ void TableLayout::Bind(std::span<const TargetColumn> columns) {
     file_sources_.push_back(source);
     TargetColumn& column =
         file_columns_.emplace_back(source ? columns[*source] : ColumnOf(declared));
-    column.name = LowerAscii(column.name);
+    column.name = declared.name;
     column.nullable = true;
     if (format_.name == "avro") NoteLengths(declared.type, column.type);
   }

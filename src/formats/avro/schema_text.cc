@@ -70,7 +70,7 @@ class Describer {
     std::multiset<std::string> taken;
     for (const Field& field : fields) taken.insert(field.name);
     for (const Field& field : fields) {
-      const std::string valid = ValidName(for_hive_ ? LowerAscii(field.name) : field.name);
+      const std::string valid = ValidName(field.name);
       taken.erase(taken.find(field.name));
       std::string name = valid;
       for (int number = 2; taken.contains(name); ++number)
