@@ -2,6 +2,7 @@
 
 // As much of Protocol Buffers as ORC's footers need.
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
