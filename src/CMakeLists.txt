@@ -56,6 +56,8 @@ add_library(wharf-arrow MODULE ${arrow_entry_points})
 target_link_libraries(wharf-arrow PRIVATE
   wharf_engine wharf_duckdb
   wharf_formats_ipc wharf_formats_orc wharf_formats_parquet wharf_connectors_object_store)
+# On the workers of a cluster its libraries lie beside it.
+set_target_properties(wharf-arrow PROPERTIES BUILD_RPATH "$ORIGIN")
 
 add_executable(wharf cli/main.cc)
 target_link_libraries(wharf PRIVATE wharf_cli)

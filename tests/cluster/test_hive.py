@@ -14,7 +14,7 @@ def test_a_table_is_filled_and_copied_to_another(wharf, hive):  # noqa: F811
     rows, text = numbered(12_000, 20)
     pieces = [*ON_CLUSTER, "--memory", "1MiB", "--task-size", "100KiB"]
     report = hive.load(text, *pieces, "--to-format", "orc", "--track", "id", "--verify")
-    assert (task_count(report) > 1, report["position"]["after"]) == (True, "11999")
+    assert (task_count(report) > 1, report["position"]["value"]) == (True, "11999")
     assert hive.rows() == rows
 
     hive.run(

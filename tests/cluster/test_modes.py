@@ -29,7 +29,7 @@ def test_one_file_is_split_and_goes_on_from_its_position(wharf, target):
 
     # The first two tie with the position, and one of them has been sent once before.
     report = load(wharf, target, text + records[-1] + "20000,2,tie\n20001,3,new\n", *options)
-    assert (report["rows"]["written"], report["position"]["after"]) == (3, "3")
+    assert (report["rows"]["written"], report["position"]["value"]) == (3, "3")
     more = [rows[-1], (20_000, 2, "tie"), (20_001, 3, "new")]
     assert target.rows("integer", "integer", "string") == rows + more
     assert set(target.debris()) <= {"_wharf_state"} or all(

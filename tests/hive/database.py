@@ -38,7 +38,10 @@ class Database:
         self.name = f"test_{next(_numbers)}"
         self.url = server.url(self.name)
         self.folder = server.warehouse / f"{self.name}.db"
-        self.run(f"CREATE DATABASE {self.name}", f"USE {self.name}")
+        # In ANSI mode Spark cannot read a NULL partition of a text or Avro table, even its own.
+        self.run(
+            f"CREATE DATABASE {self.name}", f"USE {self.name}", "SET spark.sql.ansi.enabled=false"
+        )
 
     def run(self, *statements):
         """Returns the rows of the last one."""

@@ -75,7 +75,7 @@ def test_a_key_that_would_read_as_null_is_invalid(wharf, hive):
     source = write_parquet(
         wharf, id=range(5), k=["", "__HIVE_DEFAULT_PARTITION__", "x" * 300, None, "a"]
     )
-    report = hive.load(source, "--partition-by", "k", "--on-invalid", "drop")
+    report = hive.load(source, "--partition-by", "k", "--to-format", "orc", "--on-invalid", "drop")
     assert (rejected_lines(report), hive.rows()) == ([1, 2, 3], [(3, None), (4, "a")])
 
 

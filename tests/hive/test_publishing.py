@@ -39,8 +39,7 @@ def test_a_first_run_that_is_killed_shows_nothing_and_can_be_run_again(hive, mar
 
 
 def test_a_draft_without_an_intent_is_dropped(hive):
-    # The first two describe the table that is not there, and the third the draft.
-    killed_at(hive, b"DESCRIBE FORMATTED", NEW, passes=2)
+    killed_at(hive, f"DESCRIBE FORMATTED `{hive.name}`.`wharf_new_".encode(), NEW)
     assert [name[:10] for name in hive.tables()] == ["wharf_new_"]
     hive.load(OLD)
     assert (hive.rows(), hive.debris()) == (OLD_ROWS, [])
@@ -100,12 +99,14 @@ def test_a_connection_lost_before_that_is_retried(wharf, hive):
 def test_an_incremental_run_killed_at_any_step_sends_each_row_once(wharf, hive, faulty_calls):
     arguments = ["in.csv", hive.url, "--table", "t", "--track", "id", *BY_KEY]
     rows, statuses = [], set()
-    for step in range(6, 40, 2):
+    for step in range(10, 200, 3):
         rows += [(len(rows), "a"), (len(rows) + 1, f"k{step}")]
         wharf.write("in.csv", "id,k\n" + "".join(f"{number},{key}\n" for number, key in rows))
         faults = {"LD_PRELOAD": str(faulty_calls), "FAULT": "9", "FAULT_AT": str(step)}
         status = wharf.run("export", *arguments, env=faults).returncode
         statuses.add((status, any(hive.folder.glob("_wharf-*/_wharf-intent"))))
+        if status == 0:
+            break
     wharf.export(*arguments)
     assert statuses >= {(-9, False), (-9, True)}
     assert (hive.rows(), hive.debris()) == (rows, [])

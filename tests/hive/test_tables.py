@@ -73,6 +73,11 @@ def test_a_new_text_table_holds_every_value(wharf, hive):
         ("", [0, 1, 2, 4]),
         ("PARTITIONED BY (k int)", [0, 1, 2, 4]),
         ("ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\001' ESCAPED BY '\\\\'", [0, 2]),
+        (
+            "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe'"
+            " WITH SERDEPROPERTIES ('field.delim'=',', 'serialization.null.format'='')",
+            [0, 2, 5],
+        ),
         ("TBLPROPERTIES ('field.delim'=',', 'serialization.null.format'='')", [0, 2, 5]),
     ],
 )

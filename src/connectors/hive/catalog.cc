@@ -84,6 +84,12 @@ std::optional<Definition> Catalog::Describe(const TableName& table) {
   }
   Definition definition = Definition::Parse(rows);
   definition.name = table;
+  // Spark describes no property that is empty, as a text table's text for NULL may be.
+  if (session_.IsSpark() && definition.input_format.ends_with("TextInputFormat")) {
+    for (const auto& [name, value] : PropertiesOf(table)) {
+      if (value.empty()) definition.properties.emplace(name, value);
+    }
+  }
   return definition;
 }
 

@@ -66,7 +66,9 @@ class Parser {
       // A comment of several lines goes on in rows without a name.
       if (!first.empty()) columns_->push_back({first, ColumnType::Parse(second), Unpadded(row[2])});
     } else if (!first.empty()) {
-      ReadDetail(LowerAscii(first.substr(0, first.find(':'))), second);
+      // Spark pads nothing, and the folder of a partition may end in a space.
+      ReadDetail(LowerAscii(first.substr(0, first.find(':'))),
+                 row[0] == "Location" ? row[1] : second);
     } else if (listed_ == &definition_.properties) {
       listed_->emplace(second, Unpadded(row[2]));
     } else if (listed_ != nullptr) {
