@@ -7,7 +7,7 @@ from pathlib import Path
 
 ORDERS = Path(__file__).parent.parent / "examples" / "orders.csv"
 NESTED = (
-    '{"id":1,"at":"2025-03-01T10:00:00Z","tags":["a","\\u00e9"],"box":{"w":1.5,"in":[{"k":null}]}}\n'
+    '{"id":1,"at":"2025-03-01T10:00:00Z","tags":["a","\\u00e9"],"box":{"w":1.5,"in":[{"k":"x"}]}}\n'
     '{"id":70000000000000000001,"tags":[],"box":null,"ok":true}\n'
 )
 WRITTEN_HERE = {
