@@ -16,6 +16,7 @@ from bench.hive_jobs import HiveJobs
 from bench.measure import Job, Timing, compare
 from bench.mysql_jobs import MysqlJobs
 from bench.postgres_jobs import PostgresJobs
+from bench.service_jobs import ServiceJobs
 from bench.source_jobs import SourceJobs
 from harness.postgres import running_postgres
 
@@ -51,13 +52,14 @@ def jobs(
 
 
 def memory_jobs(
-    shape: Shape, postgres: PostgresJobs, files: FileJobs
+    shape: Shape, postgres: PostgresJobs, files: FileJobs, services: ServiceJobs
 ) -> Iterator[tuple[str, Callable[[], Timing]]]:
     yield "parquet into PostgreSQL", partial(postgres.memory, shape, "parquet")
     yield "csv into PostgreSQL", partial(postgres.memory, shape, "csv")
     yield "csv into SQLite", partial(files.memory, shape, "csv", "db")
     yield "csv to parquet", partial(files.memory, shape, "csv", "parquet")
     yield "parquet to csv", partial(files.memory, shape, "parquet", "csv")
+    yield "parquet into a slow MapR-DB gateway", partial(services.memory, shape)
 
 
 def verdict(goal: str, met: bool) -> str:
@@ -96,7 +98,7 @@ def main() -> None:
         nargs="*",
         help="run only the jobs that have all of these: mixed, small, wide, text, nulls, indexed; "
         "csv, parquet; postgres, new, adbc, sqlite, files, mysql, hive; "
-        "sources; incremental, changes, track; cluster, jdbc, costs; "
+        "sources; incremental, changes, track; cluster, jdbc, costs; hyper; documents; "
         "formats, with read, write, many, or a name such as avro or csv.gz; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
@@ -120,11 +122,15 @@ def main() -> None:
         listed += FormatJobs(wharf, Path(scratch), DATA).listed(shape)
         listed += SourceJobs(postgres, Path(scratch)).listed(shape)
         listed += ClusterJobs(postgres, Path(scratch), cleanup).listed(shape)
+        services = ServiceJobs(wharf, Path(scratch), DATA, cleanup)
+        listed += services.listed(shape)
         selected = [make for tags, make in listed if words <= set(tags.split())]
         if selected:
             print_ratios(selected, arguments.runs)
         if words <= {"memory"}:
-            print_memory(memory_jobs(shape["tenfold"], postgres, files), shape["tenfold"].rows)
+            print_memory(
+                memory_jobs(shape["tenfold"], postgres, files, services), shape["tenfold"].rows
+            )
         elif not selected:
             parser.error("no job has all of these words")
 

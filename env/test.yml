@@ -18,3 +18,6 @@ dependencies:
   - zstandard
   - minio-server
   - boto3
+  - h2
+  - jsonschema
+  - nodejs=26

@@ -43,8 +43,14 @@ target_include_directories(wharf_connectors_mysql SYSTEM PUBLIC ${MARIADB_INCLUD
 wharf_layer(connectors/postgres USES connectors/sql formats/text LINKS PostgreSQL::PostgreSQL)
 wharf_layer(connectors/odbc USES connectors/postgres LINKS ${ODBC_LIBRARY})
 wharf_layer(connectors/sqlite USES connectors/sql LINKS ${SQLITE3_LIBRARY})
+wharf_layer(connectors/hyper USES connectors/postgres connectors/storage formats/compression LINKS OpenSSL::Crypto)
+wharf_layer(connectors/web USES connectors/files)
+wharf_layer(connectors/tableau USES connectors/hyper connectors/web)
+wharf_layer(connectors/powerbi USES connectors/web)
+wharf_layer(connectors/maprdb USES connectors/web)
 wharf_layer(connectors/registry
-  USES connectors/hive connectors/mysql connectors/odbc connectors/postgres connectors/sqlite)
+  USES connectors/hive connectors/mysql connectors/odbc connectors/postgres connectors/sqlite
+    connectors/maprdb connectors/powerbi connectors/tableau)
 
 wharf_layer(cli USES cluster connectors/registry LINKS CLI11::CLI11)
 target_compile_definitions(wharf_cli PRIVATE WHARF_VERSION="${PROJECT_VERSION}")

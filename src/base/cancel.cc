@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <thread>
 
 #include "base/error.h"
 
@@ -41,6 +42,13 @@ void ThrowIfStopRequested() {
   if (Clock::now() >= deadline.load())
     throw Error(Code::kTimeout, "the run took longer than --timeout allows");
   throw Error(Code::kCancelled, "interrupted");
+}
+
+void Pause(Clock::duration time) {
+  for (const auto end = Clock::now() + time; Clock::now() < end;) {
+    ThrowIfStopRequested();
+    std::this_thread::sleep_for(std::min<Clock::duration>(kCancelPollInterval, end - Clock::now()));
+  }
 }
 
 int PollBriefly(int fd, int events) {

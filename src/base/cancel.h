@@ -22,6 +22,9 @@ bool StopRequested();
 /// Throws `Code::kCancelled` or `Code::kTimeout` once a stop has been asked for.
 void ThrowIfStopRequested();
 
+/// Waits that long, unless a stop is asked for, and then throws as above.
+void Pause(std::chrono::steady_clock::duration time);
+
 /// Waits up to `kCancelPollInterval` for poll(2) `events` on `fd`. Returns the events that came.
 int PollBriefly(int fd, int events);
 

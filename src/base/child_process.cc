@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "base/cancel.h"
 #include "base/error.h"
 
 namespace wharf {
@@ -50,10 +51,15 @@ ChildProcess::~ChildProcess() {
   HasEnded(std::chrono::seconds(5));
 }
 
+bool ChildProcess::Succeeds() {
+  while (!HasEnded(kCancelPollInterval)) ThrowIfStopRequested();
+  return status_ == 0;
+}
+
 bool ChildProcess::HasEnded(std::chrono::milliseconds patience) {
   const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!has_ended_) {
-    has_ended_ = waitpid(id_, nullptr, WNOHANG) != 0;
+    has_ended_ = waitpid(id_, &status_, WNOHANG) != 0;
     if (has_ended_ || std::chrono::steady_clock::now() >= deadline) break;
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }

@@ -25,10 +25,13 @@ class ChildProcess {
 
   /// Waits up to `patience` for that.
   bool HasEnded(std::chrono::milliseconds patience = {});
+  /// Waits until it has, or until a stop request. Returns whether its exit status is 0.
+  bool Succeeds();
 
  private:
   pid_t id_ = 0;
   bool has_ended_ = false;
+  int status_ = -1;
 };
 
 }  // namespace wharf

@@ -64,6 +64,12 @@ void Parse(CLI::App& app, std::span<const std::string> arguments, std::string_vi
     throw Error(Code::kUsage, "wharf {} needs {}", verb, places).Hint(hint);
 }
 
+Command ParseInstall(std::span<const std::string> arguments) {
+  if (arguments.empty() || arguments.size() > 2 || arguments.front() != "hyper")
+    throw Error(Code::kUsage, "only hyper can be installed").Hint("see wharf install --help");
+  return {.verb = Command::Verb::kInstall, .text = arguments.size() == 2 ? arguments.back() : ""};
+}
+
 Command ParseState(std::span<const std::string> arguments) {
   bool resets = !arguments.empty() && arguments.front() == "reset";
   if (!arguments.empty() && (resets || arguments.front() == "show" || arguments.front() == "list"))
@@ -96,12 +102,14 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
   const std::string& verb = arguments[0] == "help" ? arguments.back() : arguments[0];
   if (verb == "--version") return Print("wharf " WHARF_VERSION "\n");
   if (verb == "task" && arguments.size() == 1) return {.verb = Command::Verb::kTask};
+  if (verb == "install")
+    return asks_help ? Print(InstallHelp()) : ParseInstall(arguments.subspan(1));
   if (verb == "state") return asks_help ? Print(StateHelp()) : ParseState(arguments.subspan(1));
   const bool exports = verb == "export";
   if (!exports && verb != "inspect") {
     if (asks_help) return Print(MainHelp());
     throw Error(Code::kUsage, "{} is not a command", Quoted(MaskSecrets(verb)))
-        .Hint("the commands are export, inspect and state");
+        .Hint("the commands are export, inspect, state and install");
   }
   if (asks_help) return Print(exports ? ExportHelp() : InspectHelp());
 

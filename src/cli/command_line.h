@@ -10,10 +10,10 @@ namespace wharf::cli {
 
 /// What the arguments ask for.
 struct Command {
-  enum class Verb : uint8_t { kPrint, kExport, kInspect, kShowState, kResetState, kTask };
+  enum class Verb : uint8_t { kPrint, kExport, kInspect, kShowState, kResetState, kTask, kInstall };
 
   Verb verb = Verb::kPrint;
-  /// For kPrint: the help or the version.
+  /// For kPrint: the help or the version. For kInstall: a package's file, if one is given.
   std::string text;
   ExportRequest request;
   bool json = false;

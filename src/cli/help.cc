@@ -50,6 +50,7 @@ Usage:
   wharf export SOURCE TARGET [options]   deliver rows into a table or a file
   wharf inspect SOURCE [options]         show columns, field types, row count and first rows
   wharf state [reset] TARGET [options]   show or forget the positions of incremental exports
+  wharf install hyper                    fetch the engine that writes Tableau's extracts
   wharf COMMAND --help                   list a command's options
   wharf --version
 
@@ -70,7 +71,8 @@ Usage:
            - for standard input, or a database with --source-table, --query or --tables
   TARGET   postgresql://user@host/database, mysql://..., oracle://... or odbc:SETTINGS,
            a SQLite file (.db, .sqlite, .sqlite3), a file such as a.csv.gz or a.parquet,
-           a folder/, an object store's URL, or - for standard output
+           a folder/, an object store's URL, - for standard output, hive2://host/database,
+           a .hyper or .tdsx file, tableau://..., powerbi://... or maprdb://...
 
 Examples:
   wharf export orders.csv orders.db
@@ -102,6 +104,16 @@ Examples:
          OptionHelp("json", "", "Print one JSON object.");
 }
 
+std::string InstallHelp() {
+  return R"(Puts Tableau's Hyper engine, which writes extracts, under WHARF_HOME.
+
+Usage:
+  wharf install hyper [PACKAGE]
+
+It fetches Tableau's package with npm, unless PACKAGE is that file, and checks the engine's checksum.
+)";
+}
+
 std::string StateHelp() {
   return R"(Shows the positions that incremental exports have saved in TARGET, or forgets them.
 
@@ -119,6 +131,8 @@ Options:
                     "Only those of this table. Give its schema unless that is the default.") +
          OptionHelp("all", "", "Forget several positions.") +
          OptionHelp("state-table", "NAME", "Where a database keeps them. Default: _wharf_state.") +
+         OptionHelp("state", "FOLDER",
+                    "Where those of a service are kept. Default: under WHARF_HOME.") +
          OptionHelp("password-file", "FILE", "Read the password from this file.") +
          OptionHelp("lock-timeout", "DURATION",
                     "Give up waiting for a lock after this long. Default: 30s.") +

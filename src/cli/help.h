@@ -10,9 +10,10 @@ std::string ExportHelp();
 std::string InspectHelp();
 
 std::string StateHelp();
+std::string InstallHelp();
 
 /// The options of an export that `wharf state` takes too.
 constexpr auto kStateOptions = std::to_array<std::string_view>(
-    {"name", "table", "state-table", "password-file", "lock-timeout"});
+    {"name", "table", "state-table", "state", "password-file", "lock-timeout"});
 
 }  // namespace wharf::cli

@@ -12,6 +12,7 @@
 #include "cli/summary.h"
 #include "cluster/spark.h"
 #include "cluster/task_process.h"
+#include "connectors/hyper/install.h"
 #include "connectors/registry/locations.h"
 #include "engine/export.h"
 
@@ -64,6 +65,12 @@ int ManageState(const Command& command) {
   return 0;
 }
 
+int Install(const Command& command) {
+  Print(stdout, fmt::format("The Hyper engine is at {}, with Tableau's licence beside it.\n",
+                            hyper::Install(command.text)));
+  return 0;
+}
+
 int RunSparkTask() {
   cluster::RunTaskProcess(AllConnectors());
   return 0;
@@ -75,6 +82,7 @@ int Main(const std::vector<std::string>& arguments) {
     if (command.verb == Command::Verb::kExport) return Export(command);
     if (command.verb == Command::Verb::kInspect) return InspectSource(command);
     if (command.verb == Command::Verb::kTask) return RunSparkTask();
+    if (command.verb == Command::Verb::kInstall) return Install(command);
     if (command.verb != Command::Verb::kPrint) return ManageState(command);
     Print(stdout, command.text);
     return 0;

@@ -18,25 +18,13 @@ namespace wharf::cluster {
 
 using Json = nlohmann::json;
 
-Launcher::Folder::Folder() {
-  std::string name =
-      std::filesystem::absolute(std::filesystem::temp_directory_path()) / "wharf-spark-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw Error::FromErrno("create", name);
-  path = name;
-}
-
-Launcher::Folder::~Folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
-
 Launcher::Launcher(const SparkSettings& settings)
     : orders_(OpenPipe("orders")), replies_(OpenPipe("replies")) {
-  const std::string script = folder_.path / "launcher.py";
+  const std::string script = folder_.path() / "launcher.py";
   File::Open(script, O_WRONLY | O_CREAT).Write(kLauncherSource);
   process_ = std::make_unique<ChildProcess>(
       std::vector<std::string>{settings.submit, "--master", settings.master, "--deploy-mode",
-                               "client", "--name", "wharf", script, folder_.path},
+                               "client", "--name", "wharf", script, folder_.path()},
       log_);
   orders_->Write(Json{{"files", BundledFiles()}, {"settings", settings.extra}}.dump() + "\n");
 
@@ -78,7 +66,7 @@ std::optional<std::string> Launcher::Failure() {
 
 /// For both reading and writing, so that opening does not wait.
 File Launcher::OpenPipe(const std::string& name) const {
-  const std::string path = folder_.path / name;
+  const std::string path = folder_.path() / name;
   if (mkfifo(path.c_str(), S_IRUSR | S_IWUSR) != 0) throw Error::FromErrno("create", path);
   return File::Open(path, O_RDWR);
 }

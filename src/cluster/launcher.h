@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/child_process.h"
+#include "base/private_folder.h"
 #include "cluster/channel.h"
 
 namespace wharf::cluster {
@@ -46,21 +47,12 @@ class Launcher {
   void Dismiss() { orders_.reset(); }
 
  private:
-  /// A private folder, for as long as this lives.
-  struct Folder {
-    std::filesystem::path path;
-    Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder();
-  };
-
   File OpenPipe(const std::string& name) const;
   /// Does not wait.
   std::optional<std::string> NextReply();
   std::string LastWords() const;
 
-  Folder folder_;
+  PrivateFolder folder_;
   std::optional<File> orders_;
   File replies_;
   std::string unread_;

@@ -20,6 +20,10 @@ constexpr auto kModeNames =
 constexpr auto kPolicyNames = std::to_array<std::string_view>({"abort", "drop", "null"});
 constexpr auto kProfileNames = std::to_array<std::string_view>({"native", "text", "external"});
 
+constexpr auto kRetentionNames = std::to_array<std::string_view>({"none", "fifo"});
+constexpr auto kMethodNames = std::to_array<std::string_view>({"sequential", "bulk"});
+constexpr auto kAssumptionNames = std::to_array<std::string_view>({"arrived", "lost"});
+
 /// Parses into the member of the request that the chain of `kMembers` leads to.
 template <auto... kMembers>
 bool Into(Request& request, Value value) {
@@ -97,6 +101,9 @@ constexpr auto kPositionOptions = std::to_array<Option>({
      Into<&Request::position_name>},
     {"state-table", kOne, "NAME", "Where a database keeps positions. Default: _wharf_state.",
      Into<&Request::state_table>},
+    {"state", kOne, "FOLDER",
+     "Where the positions of Tableau, Power BI and MapR-DB are kept. Default: under WHARF_HOME.",
+     Into<&Request::state>},
 });
 
 constexpr auto kKeyOptions = std::to_array<Option>({
@@ -224,7 +231,7 @@ constexpr auto kWriteOptions = std::to_array<Option>({
      "csv, tsv, hive, json, jsonl, parquet, orc, avro, arrow, arrows or xlsx. Default: what the "
      "target's "
      "name shows; csv for standard output, parquet for a folder. A new Hive table takes text "
-     "(default), orc, parquet or avro.",
+     "(default), orc, parquet or avro, and Tableau hyper (default) or tdsx.",
      kIntoWrite<&WriteOptions::format>},
     {"to-delimiter", kOne, "CHARACTER", "Default: a comma, or a tab for tsv.",
      kIntoWrite<&WriteOptions::delimiter>},
@@ -257,8 +264,33 @@ constexpr auto kWriteOptions = std::to_array<Option>({
     {"location", kOne, "FOLDER", "Make a new Hive table external, with its files here.",
      Into<&Request::location>},
     {"staging", kOne, "FOLDER",
-     "Where files wait on their way to a Hive table. Default: the folder of its database.",
+     "Where files wait on their way to a Hive table. Default: the folder of its database. For "
+     "MapR-DB on a cluster: a folder that all machines share.",
      Into<&Request::staging>},
+});
+
+constexpr auto kServiceOptions = std::to_array<Option>({
+    {"owner", kOne, "USER", "Tableau: who owns the data source.", Into<&Request::owner>},
+    {"chunk-size", kOne, "SIZE",
+     "Tableau: the most bytes in one request, up to 64MiB. Default: 50MiB.",
+     [](Request& request, Value value) {
+       request.chunk_bytes = ParseBytes(value).value_or(0);
+       return request.chunk_bytes > 0 && request.chunk_bytes <= 64 * kMiB;
+     }},
+    {"retention", kOne, "none|fifo",
+     "Power BI: a new dataset's tables keep up to 5,000,000 rows (default), or the newest 200,000.",
+     [](Request& request, Value value) {
+       return ParseChoice(value, kRetentionNames, request.retention.emplace());
+     }},
+    {"method", kOne, "sequential|bulk",
+     "MapR-DB: send in source order (default), or sorted by _id.",
+     [](Request& request, Value value) {
+       return ParseChoice(value, kMethodNames, request.send_method);
+     }},
+    {"assume", kOne, "arrived|lost", "After a reply was lost: what became of those rows.",
+     [](Request& request, Value value) {
+       return ParseChoice(value, kAssumptionNames, request.assume.emplace());
+     }},
 });
 
 constexpr auto kRunOptions = std::to_array<Option>({
@@ -316,6 +348,7 @@ constexpr auto kGroups = std::to_array<OptionGroup>({
     {"Invalid rows", false, kInvalidRowOptions},
     {"How to read", true, kReadOptions},
     {"How to write", false, kWriteOptions},
+    {"Services", false, kServiceOptions},
     {"Running", false, kRunOptions},
     {"Running", true, kResourceOptions},
     {"On a cluster", false, kClusterOptions},

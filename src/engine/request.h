@@ -18,6 +18,11 @@ enum class OnInvalid : uint8_t { kAbort, kDrop, kNull };
 
 enum class TypeProfile : uint8_t { kNative, kText, kExternal };
 
+enum class Retention : uint8_t { kNone, kFifo };
+enum class SendMethod : uint8_t { kSequential, kBulk };
+/// What became of rows whose reply was lost.
+enum class Assumption : uint8_t { kArrived, kLost };
+
 /// A count of rows, or a percentage of those read.
 struct RowLimit {
   double amount = 0;
@@ -74,6 +79,8 @@ struct ExportRequest {
   std::string start_at;
   bool reset = false;
   std::string state_table;
+  /// The folder of a service's positions; empty for the usual one.
+  std::string state;
 
   /// Keys and values, decoded.
   std::vector<ColumnSetting> partition;
@@ -114,6 +121,13 @@ struct ExportRequest {
   std::string location;
   std::string output_date_pattern;
   TypeProfile type_profile = TypeProfile::kNative;
+
+  std::string owner;
+  /// 0 for the usual.
+  uint64_t chunk_bytes = 0;
+  std::optional<Retention> retention;
+  SendMethod send_method = SendMethod::kSequential;
+  std::optional<Assumption> assume;
 
   bool dry_run = false;
   /// 0 for one on each core.

@@ -125,12 +125,12 @@ void DescribeScope(const FilteredSource& source, const Plan& plan, const Sink& s
       (request.replace_where.empty() && request.partition.empty() && !request.HasTimeRange()))
     return;
   const ImpliedScope implied(source, plan, request);
-  if (!sink.HasSql()) {
+  if (!sink.HasSql() && !sink.TakesLimits()) {
     spec.overlap = [implied, &request](const Source& old_rows) {
       implied.RequireWhole(request);
       return FindOverlap(old_rows, implied.limits, request);
     };
-  } else if (!plan.creates) {
+  } else if (!plan.creates || sink.TakesLimits()) {
     implied.RequireWhole(request);
     spec.limits = implied.limits;
   }

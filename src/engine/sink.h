@@ -237,6 +237,9 @@ class Sink {
   /// Whether it evaluates `--replace-where` itself.
   virtual bool HasSql() const { return false; }
 
+  /// Whether `LoadSpec::limits` are wanted, although `Open` gave no columns.
+  virtual bool TakesLimits() const { return false; }
+
   /// The kind of database, where it can create the `Provenance::native_columns` of that kind.
   virtual std::string System() const { return ""; }
   /// Tells it, before `NewColumn`, how many columns the key of a new table has.

@@ -16,10 +16,7 @@ using Clock = std::chrono::steady_clock;
 
 /// Waits until the next try, and clears what the failed one reported.
 void PrepareRetry(const Error& fault, const ExportRequest& request, Report& report) {
-  for (const auto end = Clock::now() + request.retry_delay; Clock::now() < end;) {
-    ThrowIfStopRequested();
-    std::this_thread::sleep_for(std::min<Clock::duration>(kCancelPollInterval, end - Clock::now()));
-  }
+  Pause(request.retry_delay);
   if (request.rejects.empty() && !report.rejects_file.empty())
     std::filesystem::remove(report.rejects_file);
   report.rejects_file.clear();

@@ -91,6 +91,11 @@ struct FieldType {
   }
   bool IsClock() const { return kind >= Kind::kTime && kind <= Kind::kInstant; }
   bool IsNested() const { return kind >= Kind::kList; }
+  /// For a decimal: whether `Decimal(precision, scale)` is a kDecimal that holds all its values.
+  bool FitsDecimal() const {
+    return precision > 0 && precision <= kMaxDecimalDigits && scale >= 0 && scale <= precision &&
+           !holds_nan;
+  }
   bool IsStoredAsText() const {
     return kind == Kind::kBigDecimal || (kind >= Kind::kString && kind <= Kind::kUntyped);
   }

@@ -9,6 +9,7 @@
 #include "types/calendar.h"
 #include "types/digits.h"
 #include "types/json_text.h"
+#include "types/kernel.h"
 
 namespace wharf {
 namespace {
@@ -208,6 +209,22 @@ Column Render(const Column& column) {
     default:
       return (column.type.IsNested() ? RenderJson(column) : column).As(string);
   }
+}
+
+Column RenderIso(const Column& column) {
+  constexpr std::string_view kOffset = "+00:00";
+  const bool is_instant = column.type.kind == Kind::kInstant;
+  const Column text = Render(column);
+  Findings none;
+  return MapText(text, text.type, none, [&](size_t row, Buffer& out) {
+    const size_t size = text.Length(row) - (is_instant ? kOffset.size() : 0);
+    char* const start = out.Room(size + 1);
+    CopyPadded(start, text.Text(row).data(), size);
+    start[std::string_view("2000-01-01").size()] = 'T';
+    start[size] = 'Z';
+    out.EndAt(start + size + (is_instant ? 1 : 0));
+    return nullptr;
+  });
 }
 
 std::optional<std::string> RenderValue(const Column& column, size_t row) {

@@ -12,6 +12,9 @@ namespace wharf {
 /// nested values as JSON. The result is kString.
 Column Render(const Column& column);
 
+/// For a timestamp or an instant: the same with a T for the space, and a Z for +00:00.
+Column RenderIso(const Column& column);
+
 /// The same for one value, as a message shows it. Nothing for NULL.
 std::optional<std::string> RenderValue(const Column& column, size_t row);
 

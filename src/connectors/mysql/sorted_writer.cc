@@ -4,8 +4,8 @@
 #include <future>
 
 #include "base/cancel.h"
+#include "base/line_sorter.h"
 #include "base/units.h"
-#include "connectors/mysql/line_sorter.h"
 
 namespace wharf::mysql {
 namespace {

@@ -212,8 +212,10 @@ std::vector<Result> Connection::ReadResults(const std::function<void(const Resul
         PQresultStatus(result.get()) == PGRES_COPY_OUT)
       break;
     if (PQresultStatus(result.get()) != PGRES_FATAL_ERROR) continue;
-    // Anything but a plain error ends the session.
-    if (FieldOf(result, PG_DIAG_SEVERITY_NONLOCALIZED) != "ERROR") throw Lost();
+    // Anything but a plain error ends the session. Hyper sends only the older of the two fields.
+    if (FieldOf(result, PG_DIAG_SEVERITY_NONLOCALIZED) != "ERROR" &&
+        FieldOf(result, PG_DIAG_SEVERITY) != "ERROR")
+      throw Lost();
   }
   if (results.empty()) throw Lost();
   if (PQresultStatus(results.back().get()) == PGRES_FATAL_ERROR) throw ServerError(results.back());

@@ -11,16 +11,21 @@
 #include "connectors/files/location.h"
 #include "connectors/hive/hive_sink.h"
 #include "connectors/hive/hive_source.h"
+#include "connectors/hyper/extract_sink.h"
+#include "connectors/maprdb/maprdb_sink.h"
 #include "connectors/mysql/mysql_database.h"
 #include "connectors/mysql/mysql_snapshot.h"
 #include "connectors/odbc/odbc_database.h"
 #include "connectors/odbc/odbc_snapshot.h"
 #include "connectors/postgres/postgres_database.h"
 #include "connectors/postgres/postgres_snapshot.h"
+#include "connectors/powerbi/powerbi_sink.h"
+#include "connectors/registry/option_scopes.h"
 #include "connectors/sql/sql_sink.h"
 #include "connectors/sql/sql_source.h"
 #include "connectors/sqlite/sqlite_database.h"
 #include "connectors/sqlite/sqlite_snapshot.h"
+#include "connectors/tableau/tableau_sink.h"
 #include "formats/registry/formats.h"
 
 namespace wharf {
@@ -36,8 +41,6 @@ bool SeemsToHoldPassword(const std::string& text) {
   return (has_login || (has_secret_setting && text.find_first_of(" ;?") != std::string::npos)) &&
          FormatOfExtension(text).empty() && !std::filesystem::exists(text, absent);
 }
-
-enum class System : uint8_t { kFiles, kPostgres, kMysql, kSqlite, kOdbc, kHive };
 
 struct Address {
   /// In lower case; empty for a path.
@@ -65,13 +68,16 @@ struct Address {
     if (scheme == "mysql" || scheme == "mariadb") return System::kMysql;
     if (scheme == "odbc") return System::kOdbc;
     if (scheme == "hive2" || scheme == "jdbc:hive2") return System::kHive;
+    if (scheme == "tableau" || scheme == "tableau+http") return System::kTableau;
+    if (scheme == "powerbi") return System::kPowerBi;
+    if (scheme == "maprdb" || scheme == "maprdb+http") return System::kMaprDb;
     if (scheme.empty() && !text.ends_with('/') && FormatOfExtension(text) == "SQLite")
       return System::kSqlite;
     if (scheme.empty() || IsStoreScheme(scheme)) return System::kFiles;
     throw Error(Code::kUsage, "{}:// is not supported", MaskSecrets(scheme))
         .Hint(
             "a location is a file, a folder, a SQLite database, a postgresql://, mysql://, "
-            "oracle://, hive2://, "
+            "oracle://, hive2://, tableau://, powerbi://, maprdb://, "
             "s3://, gs://, abfs:// or hdfs:// URL, odbc:SETTINGS or -");
   }
 };
@@ -96,6 +102,8 @@ SnapshotFactory SnapshotsOf(const Address& location, const ExportRequest& reques
 
 std::unique_ptr<Source> OpenSource(const ExportRequest& request) {
   const Address location(request.source);
+  if (IsService(location.system()))
+    throw Error(Code::kUsage, "{}:// can be a target, but not a source", location.scheme);
   if (location.system() == System::kHive) return OpenHiveSource(location.text, request);
   if (const SnapshotFactory connect = SnapshotsOf(location, request))
     return OpenSqlSource(connect, request);
@@ -108,6 +116,8 @@ TableSet OpenTables(const ExportRequest& request) {
         .Hint("export them one at a time, with --source-table");
   }
   const Address target(request.target);
+  if (IsService(target.system()) && target.system() != System::kPowerBi)
+    throw Error(Code::kUsage, "--tables needs a target with several tables");
   if (target.system() == System::kFiles &&
       (target.text == "-" ||
        (!target.text.ends_with('/') && !FormatOfExtension(target.text).empty())))
@@ -116,7 +126,12 @@ TableSet OpenTables(const ExportRequest& request) {
 }
 
 void AimAtTable(const std::string& table, ExportRequest& request) {
-  if (Address(request.target).system() != System::kFiles) {
+  const System system = Address(request.target).system();
+  if (system == System::kPowerBi) {
+    request.table = ReplaceAll(request.table.empty() ? "*" : request.table, "*", table);
+    return;
+  }
+  if (system != System::kFiles) {
     TableName name = TableName::Parse(request.table.empty() ? "*" : request.table);
     name.name = ReplaceAll(name.name, "*", table);
     request.table = (name.schema.empty() ? "" : SqlName(name.schema) + ".") + SqlName(name.name);
@@ -137,18 +152,16 @@ void AimAtTable(const std::string& table, ExportRequest& request) {
 
 std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
   const Address location(request.target);
-  const System system = location.system();
-  if (system == System::kHive) return MakeHiveSink(location.text, request);
-  if (!request.staging.empty() || !request.location.empty())
-    throw Error(Code::kUsage, "--staging and --location apply only to a Hive target");
+  System system = location.system();
+  if (system == System::kFiles && IsExtract(Locate(location.text).path, request))
+    system = System::kExtract;
+  RefuseForeignOptions(system, request);
   if (system == System::kFiles) return MakeFileSink(Locate(location.text), request);
-  if (!request.partition_by.empty() || request.all_partitions)
-    throw Error(Code::kUsage, "--partition-by and --all-partitions do not apply to a database");
-  const WriteOptions& write = request.write;
-  if (!write.format.empty() || write.delimiter || !write.compression.empty()) {
-    throw Error(Code::kUsage,
-                "--to-format, --to-delimiter and --compression do not apply to a database");
-  }
+  if (system == System::kExtract) return MakeExtractSink(Locate(location.text), request);
+  if (system == System::kHive) return MakeHiveSink(location.text, request);
+  if (system == System::kTableau) return MakeTableauSink(location.text, request);
+  if (system == System::kPowerBi) return MakePowerBiSink(location.text, request);
+  if (system == System::kMaprDb) return MakeMaprDbSink(location.text, request);
   if (system == System::kMysql) return MakeSqlSink(ConnectMysql(location.text, request), request);
   if (system == System::kOdbc) return MakeSqlSink(ConnectOdbc(request), request);
   return MakeSqlSink(system == System::kPostgres ? ConnectPostgres(location.text, request)

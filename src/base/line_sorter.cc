@@ -1,13 +1,14 @@
-#include "connectors/mysql/line_sorter.h"
+#include "base/line_sorter.h"
 
 #include <algorithm>
 #include <cstring>
 #include <queue>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/units.h"
 
-namespace wharf::mysql {
+namespace wharf {
 namespace {
 
 /// Offsets within a run have 32 bits.
@@ -64,10 +65,14 @@ void LineSorter::Drain(const Taker& take) {
 }
 
 void LineSorter::DrainMemory(const std::function<void(const Entry&, std::string_view)>& take) {
-  if (!std::ranges::is_sorted(entries_, {}, &Entry::key))
-    std::ranges::sort(entries_, {}, &Entry::key);
-  for (const Entry& entry : entries_)
-    take(entry, std::string_view(lines_).substr(entry.begin, entry.size));
+  const auto line_of = [&](const Entry& entry) {
+    return std::string_view(lines_).substr(entry.begin, entry.size);
+  };
+  const auto comes_first = [&](const Entry& a, const Entry& b) {
+    return a.key != b.key ? a.key < b.key : line_of(a) < line_of(b);
+  };
+  if (!std::ranges::is_sorted(entries_, comes_first)) std::ranges::sort(entries_, comes_first);
+  for (const Entry& entry : entries_) take(entry, line_of(entry));
   entries_.clear();
   lines_.clear();
 }
@@ -88,14 +93,18 @@ void LineSorter::Spill() {
 void LineSorter::MergeRuns(const File& file, const Taker& take) const {
   struct Head {
     Entry entry;
+    std::string_view line;
     RunReader* run;
   };
-  const auto is_later = [](const Head& a, const Head& b) { return a.entry.key > b.entry.key; };
+  const auto is_later = [](const Head& a, const Head& b) {
+    return std::tie(a.entry.key, a.line) > std::tie(b.entry.key, b.line);
+  };
   std::priority_queue<Head, std::vector<Head>, decltype(is_later)> heads;
   const auto advance = [&](RunReader& run) {
     if (run.AtEnd()) return;
     Head head = {.run = &run};
     std::memcpy(&head.entry, run.Take(sizeof(Entry)).data(), sizeof(Entry));
+    head.line = run.Take(head.entry.size);
     heads.push(head);
   };
   const size_t block_bytes = std::min(memory_bytes_ / run_ends_.size(), kBlockBytes);
@@ -106,9 +115,9 @@ void LineSorter::MergeRuns(const File& file, const Taker& take) const {
   while (!heads.empty()) {
     const Head head = heads.top();
     heads.pop();
-    take(head.run->Take(head.entry.size));
+    take(head.line);
     advance(*head.run);
   }
 }
 
-}  // namespace wharf::mysql
+}  // namespace wharf

@@ -1,11 +1,11 @@
-#include "connectors/mysql/line_sorter.h"
+#include "base/line_sorter.h"
 
 #include <gtest/gtest.h>
 
 #include <map>
 #include <ranges>
 
-namespace wharf::mysql {
+namespace wharf {
 namespace {
 
 TEST(LineSorter, GivesEveryLineInOrderWhateverItsMemory) {
@@ -23,4 +23,4 @@ TEST(LineSorter, GivesEveryLineInOrderWhateverItsMemory) {
 }
 
 }  // namespace
-}  // namespace wharf::mysql
+}  // namespace wharf

@@ -9,9 +9,10 @@
 
 #include "base/file.h"
 
-namespace wharf::mysql {
+namespace wharf {
 
-/// Sorts lines by a number. Those that do not fit in memory wait in a temporary file.
+/// Sorts lines by a number, and then by their bytes. Those that do not fit in memory wait in a
+/// temporary file.
 class LineSorter {
  public:
   using Taker = std::function<void(std::string_view line)>;
@@ -41,4 +42,4 @@ class LineSorter {
   std::vector<uint64_t> run_ends_;
 };
 
-}  // namespace wharf::mysql
+}  // namespace wharf
