@@ -40,15 +40,10 @@ class ClusterJobs:
         source = generate(shape, "parquet", self.postgres.data)
         url = urlsplit(self.postgres.url)
         submit: Command = [
-            *[
-                SPARK_HOME / "bin" / "spark-submit",
-                "--master",
-                self.cluster.url,
-                "--jars",
-                JDBC_DRIVER,
-            ],
-            *[Path(__file__).with_name("spark_jdbc.py"), source],
-            *[f"jdbc:postgresql://{url.hostname}:{url.port}{url.path}", url.username or "", "t"],
+            SPARK_HOME / "bin" / "spark-submit",
+            *("--master", self.cluster.url, "--jars", JDBC_DRIVER),
+            *(Path(__file__).with_name("spark_jdbc.py"), source),
+            *(f"jdbc:postgresql://{url.hostname}:{url.port}{url.path}", url.username or "", "t"),
         ]
         peer = self._contender("Spark JDBC", shape, partial(self._run, submit))
         return Job(

@@ -72,6 +72,8 @@ class ServiceJobs:
             *(["--type", types] if types else []),
         ]
 
+        header = ", HEADER" if kind == "csv" else ""
+
         def copy() -> Timing:
             start = time.perf_counter()
             with running_hyper() as engine:
@@ -79,9 +81,7 @@ class ServiceJobs:
                 with attached(engine, x=target):
                     engine.execute('CREATE SCHEMA x."Extract"')
                     engine.execute(f"CREATE TABLE {TABLE} ({shape.definition()})")
-                    engine.execute(
-                        f"COPY {TABLE} FROM '{source}' (FORMAT {kind}{', HEADER' * (kind == 'csv')})"
-                    )
+                    engine.execute(f"COPY {TABLE} FROM '{source}' (FORMAT {kind}{header})")
                 return Timing(time.perf_counter() - start)
 
         def digest() -> object:

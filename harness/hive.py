@@ -34,7 +34,7 @@ class Beeline:
         self._input, self._output = process.stdin, process.stdout
 
     def run(self, statement: str) -> list[list[str]]:
-        """Returns the rows as text, which must not hold tabs or line breaks, or start with "null"."""
+        """Returns rows as text, which must not hold tabs or line breaks, or start with "null"."""
         # Beeline objects to the unknown command once it is done with the statement.
         self._input.write(f"{statement};\n!{self._END}\n")
         self._input.flush()

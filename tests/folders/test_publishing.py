@@ -2,13 +2,9 @@
 
 import fcntl
 import itertools
-import os
 import shutil
 import signal
-import subprocess
-import sys
 from contextlib import ExitStack
-from pathlib import Path
 
 import pytest
 

@@ -84,7 +84,7 @@ class Database:
         return self.load(source, *options, status=status)["error"]
 
     def extract(self, *options, table="t"):
-        """Exports a table to JSON Lines. Returns its sorted rows, and whether the server sent them."""
+        """Exports a table. Returns its sorted rows, and whether the server sent them."""
         chosen = ["--source-table", table] if table else []
         # The proxy cuts nothing, and counts the queries.
         selects = Cut(b"SELECT ", passes=100)

@@ -36,7 +36,8 @@ def keys(tmp_path_factory):
     for program, arguments in [
         (
             openssl,
-            "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=hive -addext subjectAltName=IP:127.0.0.1",
+            "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem"
+            " -subj /CN=hive -addext subjectAltName=IP:127.0.0.1",
         ),
         (openssl, "pkcs12 -export -in ca.pem -inkey key.pem -out server.p12 -passout pass:secret"),
         (keytool, "-importcert -noprompt -file ca.pem -keystore trust.p12 -storepass secret"),
@@ -69,7 +70,10 @@ def https(keys):
         "hive.server2.authentication": "CUSTOM",
         "hive.server2.custom.authentication.class": "Passwords",
     }
-    client = f";transportMode=http;httpPath=cliservice;ssl=true;sslTrustStore={keys}/trust.p12;trustStorePassword=secret"
+    client = (
+        ";transportMode=http;httpPath=cliservice;ssl=true"
+        f";sslTrustStore={keys}/trust.p12;trustStorePassword=secret"
+    )
     with (
         running_hive(
             settings, ["--driver-class-path", str(keys)], time_zone="America/New_York"

@@ -82,7 +82,8 @@ def test_a_key_that_would_read_as_null_is_invalid(wharf, hive):
 def test_a_partition_that_another_program_spelled_is_the_same(wharf, hive):
     wharf.write("outside/month=01/000000_0", "1\n")
     hive.run(
-        f"CREATE EXTERNAL TABLE t (id int) PARTITIONED BY (month int) STORED AS TEXTFILE LOCATION '{wharf.folder}/outside'",
+        "CREATE EXTERNAL TABLE t (id int) PARTITIONED BY (month int)"
+        f" STORED AS TEXTFILE LOCATION '{wharf.folder}/outside'",
         "MSCK REPAIR TABLE t",
     )
     assert hive.extract("--partition", "month=1")[0] == [(1, 1)]

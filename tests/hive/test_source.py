@@ -43,7 +43,8 @@ def test_what_the_server_wrote(wharf, hive, stored):
     values = ", ".join(value[1] for value in VALUES)
     hive.run(
         f"CREATE TABLE t ({columns}) PARTITIONED BY (k string) STORED AS {STORED_AS[stored]}",
-        f"INSERT INTO t PARTITION (k='007') SELECT {values} UNION ALL SELECT 2{', NULL' * (len(VALUES) - 1)}",
+        f"INSERT INTO t PARTITION (k='007') SELECT {values}"
+        f" UNION ALL SELECT 2{', NULL' * (len(VALUES) - 1)}",
         "CREATE VIEW v AS SELECT * FROM t",
     )
     expected = [(*(value[2] for value in VALUES), "007"), (2, *[None] * (len(VALUES) - 1), "007")]

@@ -84,7 +84,8 @@ def test_a_new_text_table_holds_every_value(wharf, hive):
 def test_a_value_that_the_text_of_a_table_cannot_hold_is_invalid(wharf, hive, clauses, invalid):
     is_partitioned = clauses.startswith("PARTITIONED")
     hive.run(
-        f"CREATE TABLE t (id int, v string{'' if is_partitioned else ', k int'}) {clauses} STORED AS TEXTFILE"
+        f"CREATE TABLE t (id int, v string{'' if is_partitioned else ', k int'})"
+        f" {clauses} STORED AS TEXTFILE"
     )
     values = [*AWKWARD, None]
     source = write_parquet(wharf, id=range(8), v=values, k=[1] * 8)
@@ -128,7 +129,8 @@ def test_names_that_hive_cannot_have_leave_nothing(wharf, hive):
 @pytest.mark.parametrize("stored", ["text", "orc"])
 def test_columns_are_matched_left_out_and_added(hive, stored):
     hive.run(
-        f"CREATE TABLE t (id int, v string, w int) PARTITIONED BY (k int) STORED AS {STORED_AS[stored]}"
+        "CREATE TABLE t (id int, v string, w int) PARTITIONED BY (k int)"
+        f" STORED AS {STORED_AS[stored]}"
     )
     hive.load("K,V,ID\n1,a,1\n")
     hive.load("2,b,5,1\n", "--no-header")

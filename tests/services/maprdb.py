@@ -1,4 +1,4 @@
-"""A stand-in for MapR-DB's Data Access Gateway: its REST API, and the Delete call of its gRPC one."""
+"""A stand-in for MapR-DB's Data Access Gateway: its REST API, and gRPC's Delete call."""
 
 import base64
 import json

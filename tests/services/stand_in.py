@@ -50,7 +50,7 @@ class Fault:
 
 
 class StandIn:
-    """A subclass has `routes`, which are a pattern and a method each, and `explain` for refusals."""
+    """A subclass has `routes`, a pattern and a method each, and `explain` for refusals."""
 
     def __init__(self):
         self.requests = []

@@ -76,7 +76,8 @@ class Tableau(StandIn):
 
     def explain(self, refusal):
         return reply(
-            f'<error code="{refusal.code}"><summary>Refused</summary><detail>{refusal.words}</detail></error>'
+            f'<error code="{refusal.code}"><summary>Refused</summary>'
+            f"<detail>{refusal.words}</detail></error>"
         )[1]
 
     def routes(self):
@@ -118,7 +119,8 @@ class Tableau(StandIn):
                 401, "401001", given.get("password", "").replace("&", "").replace("<", "")
             )
         return reply(
-            f'<credentials token="{self.new_token()}"><site id="site-1"/><user id="u1"/></credentials>'
+            f'<credentials token="{self.new_token()}">'
+            '<site id="site-1"/><user id="u1"/></credentials>'
         )
 
     def sign_out(self, request):
@@ -263,7 +265,10 @@ class Tableau(StandIn):
             ]
         names, _ = read_extract(self.engine, path, action["source-table"], action["source-schema"])
         changes = ", ".join(f"{quoted(name)} = b.{quoted(name)}" for name in names)
-        insert = f"INSERT INTO {target} SELECT * FROM {source} b WHERE NOT EXISTS (SELECT 1 FROM {target} a WHERE {matches})"
+        insert = (
+            f"INSERT INTO {target} SELECT * FROM {source} b"
+            f" WHERE NOT EXISTS (SELECT 1 FROM {target} a WHERE {matches})"
+        )
         return [
             f"UPDATE {target} a SET {changes} FROM {source} b WHERE {matches}",
             *{"upsert": [insert], "update": []}[verb],
@@ -308,5 +313,6 @@ class Tableau(StandIn):
             else ""
         )
         return reply(
-            f'<job id="{job_id}" completedAt="2025-03-01T00:00:00Z" finishCode="{job["code"]}">{notes}</job>'
+            f'<job id="{job_id}" completedAt="2025-03-01T00:00:00Z"'
+            f' finishCode="{job["code"]}">{notes}</job>'
         )

@@ -48,7 +48,8 @@ def test_each_type_has_its_own(wharf, engine):
     }
     with attached(engine, x=path):
         types = engine.execute(
-            "SELECT format_type(atttypid, atttypmod) FROM x.pg_catalog.pg_attribute JOIN x.pg_catalog.pg_class c"
+            "SELECT format_type(atttypid, atttypmod) FROM x.pg_catalog.pg_attribute"
+            " JOIN x.pg_catalog.pg_class c"
             " ON attrelid = c.oid WHERE relname = 'orders' ORDER BY attnum"
         )
         assert [name for (name,) in types] == [column[1] for column in columns.values()]

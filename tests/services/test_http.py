@@ -15,7 +15,10 @@ KEY = ["--key", "id"]
 
 
 def test_a_certificate_and_its_name_are_checked(wharf, send):
-    make = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
+    make = (
+        "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem"
+        " -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
+    )
     subprocess.run(
         [Path(sys.prefix, "bin", "openssl"), *make.split()],
         cwd=wharf.folder,

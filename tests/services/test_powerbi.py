@@ -81,7 +81,8 @@ def test_several_tables_in_one_dataset(wharf, send, powerbi, adds_tables):
     powerbi.adds_tables = adds_tables
     with closing(sqlite3.connect(wharf.folder / "shop.db")) as database:
         database.executescript(
-            "CREATE TABLE a (id int); CREATE TABLE b (v text); INSERT INTO a VALUES (1); INSERT INTO b VALUES ('x')"
+            "CREATE TABLE a (id int); CREATE TABLE b (v text);"
+            " INSERT INTO a VALUES (1); INSERT INTO b VALUES ('x')"
         )
     if not adds_tables:
         send("id\n1\n", powerbi.url("other"))

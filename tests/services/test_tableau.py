@@ -54,7 +54,10 @@ def test_upserts_and_deletes_by_two_columns(send, tableau):
         "upsert",
         *options,
     )
-    events = "seq,a,b,v,gone\n6,1,x,back,false\n5,1,x,,true\n7,1,y,new,false\n8,1,y,,true\n9,3,x,new,false\n"
+    events = (
+        "seq,a,b,v,gone\n6,1,x,back,false\n5,1,x,,true\n"
+        "7,1,y,new,false\n8,1,y,,true\n9,3,x,new,false\n"
+    )
     counts = send(events, tableau.url(), "--mode", "upsert", *options)["rows"]
     assert (counts["written"], counts["deleted"], counts["skipped"]) == (2, 1, 2)
     assert rows_of(tableau) == [(1, "x", "back"), (2, "x", "old"), (3, "x", "new")]
