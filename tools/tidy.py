@@ -28,7 +28,7 @@ PRECOMPILED = (
     "fmt/format.h"
 )
 #: What must be the same for every file, for it to use those.
-FLAGS = [f"-isystem{BUILD_ENV}/include", "-O2", "-fPIC"]
+FLAGS = [f"-isystem{BUILD_ENV}/include", "-O2", "-fPIC", "-pthread"]
 
 
 def precompile(build_dir: str, command: str) -> Path:

@@ -19,24 +19,24 @@ namespace wharf {
 template <typename... Values>
 std::string Pack(const Values&... values) {
   std::ostringstream bytes;
-  cereal::BinaryOutputArchive archive(bytes);
-  archive(values...);
+  cereal::BinaryOutputArchive{bytes}(values...);
   return std::move(bytes).str();
 }
 
 template <typename... Values>
 void Unpack(std::string_view packed, Values&... values) {
   std::ispanstream bytes(packed);
-  cereal::BinaryInputArchive archive(bytes);
-  archive(values...);
+  cereal::BinaryInputArchive{bytes}(values...);
 }
 
 }  // namespace wharf
 
 /// Lists the members of a struct for `Pack`, each as a member of `it`. Use it in the struct's
 /// namespace.
+// NOLINTBEGIN(misc-use-internal-linkage): cereal finds it in that namespace.
 #define WHARF_PACKS(Type, ...)                 \
   template <typename Archive>                  \
   void serialize(Archive& archive, Type& it) { \
     archive(__VA_ARGS__);                      \
   }
+// NOLINTEND(misc-use-internal-linkage)

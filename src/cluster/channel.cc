@@ -155,8 +155,8 @@ void Channel::HangUp() const { shutdown(socket_.fd(), SHUT_WR); }
 void Channel::Break() const { shutdown(socket_.fd(), SHUT_RDWR); }
 bool Channel::HasPeerHungUp() const { return PollBriefly(socket_.fd(), POLLRDHUP) != 0; }
 
-Listener::Listener(const std::string& host, const std::string& port)
-    : port_(port), socket_(Listen(host, port_)) {}
+Listener::Listener(const std::string& host, std::string port)
+    : port_(std::move(port)), socket_(Listen(host, port_)) {}
 
 std::optional<File> Listener::Accept() const {
   const int fd = PollBriefly(socket_.fd(), POLLIN) == 0

@@ -76,7 +76,7 @@ class Channel {
 class Listener {
  public:
   /// Port "0" is any that is free.
-  Listener(const std::string& host, const std::string& port);
+  Listener(const std::string& host, std::string port);
 
   const std::string& port() const { return port_; }
   /// Waits briefly for a connection.

@@ -14,13 +14,22 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Waits until the next try, and clears what the failed one reported.
+/// Waits until the next try, and clears what the failed one reported. Rethrows `fault`, which is
+/// being handled, if there is to be none.
 void PrepareRetry(const Error& fault, const ExportRequest& request, Report& report) {
+  if (fault.code() != Code::kUnavailable || report.retries == request.retries) throw;
   Pause(request.retry_delay);
   if (request.rejects.empty() && !report.rejects_file.empty())
     std::filesystem::remove(report.rejects_file);
   report.rejects_file.clear();
   report.notes.push_back(fmt::format("try {} failed: {}", ++report.retries, fault.what()));
+}
+
+void Introduce(const Source& source, Progress& progress, Report& report) {
+  progress.total_bytes = source.Bytes().value_or(0);
+  for (const std::string& note : source.Notes()) {
+    if (!std::ranges::contains(report.notes, note)) report.notes.push_back(note);
+  }
 }
 
 void Run(const ExportRequest& request, const SourceOpener& open_source,
@@ -29,6 +38,7 @@ void Run(const ExportRequest& request, const SourceOpener& open_source,
   std::optional<Driver> driver;
   if (!request.cluster.empty()) driver.emplace(connectors.open_cluster(request));
   std::optional<FilteredSource> filtered;
+  Driver* const cluster = driver ? &*driver : nullptr;
   Lessons lessons;
   bool was_open = false;
   // What was learned holds only for the same rows and the same position.
@@ -44,10 +54,7 @@ void Run(const ExportRequest& request, const SourceOpener& open_source,
       if (source == nullptr) {
         source = open_source(request, was_open);
         was_open = true;
-        for (const std::string& note : source->Notes()) {
-          if (!std::ranges::contains(report.notes, note)) report.notes.push_back(note);
-        }
-        progress.total_bytes = source->Bytes().value_or(0);
+        Introduce(*source, progress, report);
       }
       if (source->schema().empty()) {
         source = WithTargetsColumns(std::move(source), *sink, request);
@@ -57,9 +64,7 @@ void Run(const ExportRequest& request, const SourceOpener& open_source,
         filtered.emplace(driver ? driver->Watch(*source) : *source, request, !sink->HasSql(),
                          progress);
       if (driver) driver->BeginAttempt();
-      if (Attempt(request, *filtered, std::move(sink), lessons, driver ? &*driver : nullptr,
-                  progress, report))
-        return;
+      if (Attempt(request, *filtered, std::move(sink), lessons, cluster, progress, report)) return;
     } catch (const SchemaOutgrown&) {
       start_over(false);
       if (source == nullptr || !source->SurveyStructure()) throw;
@@ -67,7 +72,6 @@ void Run(const ExportRequest& request, const SourceOpener& open_source,
     } catch (const PositionMoved&) {
       start_over(source->provenance().can_reopen);
     } catch (const Error& error) {
-      if (error.code() != Code::kUnavailable || report.retries == request.retries) throw;
       PrepareRetry(error, request, report);
       if (source != nullptr && source->IsLost()) start_over(true);
     }

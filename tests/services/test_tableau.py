@@ -137,17 +137,28 @@ def test_an_append_without_a_reply_is_not_repeated(send, tableau, arrived):
     assert rows_of(tableau) == [(0, "old"), (1, "a"), (2, "b")]
 
 
-@pytest.mark.parametrize("options", [[], ["--track", "id"]])
-def test_a_run_killed_while_its_job_runs_adds_its_rows_once(wharf, send, tableau, options):
-    send("id,v\n0,old\n", tableau.url(), *options)
+def kill_during_job(wharf, tableau, text, *options):
     tableau.inject("GET .*/jobs", "stall")
     polls = len(tableau.seen("/jobs"))
     with started(
-        wharf, wharf.write("t.csv", NEW), tableau.url(), "--password-file", "secret", *options
+        wharf, wharf.write("t.csv", text), tableau.url(), "--password-file", "secret", *options
     ):
         wait_until(lambda: len(tableau.seen("/jobs")) > polls)
+
+
+@pytest.mark.parametrize("options", [[], ["--track", "id"]])
+def test_a_run_killed_while_its_job_runs_adds_its_rows_once(wharf, send, tableau, options):
+    send("id,v\n0,old\n", tableau.url(), *options)
+    kill_during_job(wharf, tableau, NEW, *options)
     send(NEW, tableau.url(), *options)
     assert rows_of(tableau) == [(0, "old"), (1, "a"), (2, "b")]
+
+
+def test_as_many_other_rows_are_not_taken_for_those_of_a_killed_run(wharf, send, tableau):
+    send(OLD, tableau.url())
+    kill_during_job(wharf, tableau, "id,v\n1,a\n")
+    send("id,v\n1,b\n", tableau.url())
+    assert rows_of(tableau) == [(1, "a"), (1, "b"), (9, "old")]
 
 
 def test_a_timeout_cancels_the_job(send, tableau):

@@ -23,6 +23,7 @@ class FolderSink : public Sink, private Publisher {
         request_(request),
         positions_(*this, request) {}
 
+  // NOLINTNEXTLINE(misc-override-with-different-visibility): it is public in `Sink`.
   std::string Name() const override { return folder_.path; }
   std::string LocalPath() const override { return folder_.path; }
 

@@ -19,7 +19,10 @@ std::string Unescaped(std::string_view text) {
   for (size_t i = 0; i < text.size(); ++i) {
     if (text[i] != '\\' || i + 1 == text.size()) {
       plain += text[i];
-    } else if (text.substr(++i).starts_with("u00") && i + 4 < text.size()) {
+      continue;
+    }
+    ++i;
+    if (text.substr(i).starts_with("u00") && i + 4 < text.size()) {
       plain += static_cast<char>(16 * HexValue(text[i + 3]) + HexValue(text[i + 4]));
       i += 4;
     } else {

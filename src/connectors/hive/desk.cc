@@ -107,8 +107,9 @@ void Desk::DropDraft() {
       name->starts_with(kDraftPrefix) ? catalog_.Describe({name_.schema, *name}) : std::nullopt;
   knows_table_ = true;
   if (table_) {
+    const std::string drop = DropTable(table_->name);
     if (Notice().value_or(Intent()).steps == std::vector{Signature()}) RemoveNotice();
-    session_.Execute(DropTable(table_->name));
+    session_.Execute(drop);
   }
   knows_table_ = false;
   location_.storage->Remove(location_.path + kDraftNote);

@@ -28,7 +28,7 @@ Definition HivesTable() {
       {"Location:           ", "hdfs://name:8020/warehouse/t", ""},
       {"Table Type:         ", "EXTERNAL_TABLE      ", ""},
       {"Table Parameters:", "", ""},
-      {"", "COLUMN_STATS_ACCURATE", "{\\\"BASIC_STATS\\\":\\\"true\\\"}"},
+      {"", "COLUMN_STATS_ACCURATE", R"({\"BASIC_STATS\":\"true\"})"},
       {"", "serialization.null.format", "                    "},
       {"", "", ""},
       {"# Storage Information", "", ""},

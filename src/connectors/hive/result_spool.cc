@@ -17,9 +17,9 @@ constexpr size_t kMostRows = 100'000;
 Column Typed(const Column& sent, const FieldType& type) {
   Findings findings;
   const bool is_text = sent.type.kind == Kind::kBinary && type.kind != Kind::kBinary;
-  Column text = is_text ? Convert(sent, FieldType::Of(Kind::kString), {}, findings) : sent;
+  const Column text = is_text ? Convert(sent, FieldType::Of(Kind::kString), {}, findings) : sent;
   if (!findings.invalid.empty()) return sent;
-  Column values = Convert(text, type, {}, findings);
+  const Column values = Convert(text, type, {}, findings);
   return findings.invalid.empty() ? values : text;
 }
 

@@ -17,8 +17,8 @@ bool SurvivesJson(const FieldType& type, bool is_spark) {
   if (type.kind == Kind::kBinary) return is_spark;
   if (type.kind == Kind::kMap) {
     const FieldType& key = type.children.front().type;
-    if (key.kind != Kind::kString && !(is_spark && (key.IsNumber() || key.kind == Kind::kBoolean)))
-      return false;
+    const bool is_plain = is_spark && (key.IsNumber() || key.kind == Kind::kBoolean);
+    if (key.kind != Kind::kString && !is_plain) return false;
   }
   return std::ranges::all_of(
       type.children, [&](const Field& child) { return SurvivesJson(child.type, is_spark); });

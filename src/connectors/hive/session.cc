@@ -20,7 +20,7 @@ using Client = wire::ServiceClient;
 constexpr int32_t kProtocol = 5;
 constexpr int32_t kProductName = 17;
 enum StatusCode : uint8_t { kError = 3, kInvalidHandle };
-enum State : uint8_t { kInitialized, kRunning, kFinished, kPending = 7 };
+enum State : uint8_t { kInitialized = 0, kRunning = 1, kFinished = 2, kPending = 7 };
 
 /// By their numbers.
 constexpr auto kTypeNames = std::to_array<std::string_view>(

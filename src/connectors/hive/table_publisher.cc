@@ -92,7 +92,8 @@ void TablePublisher::RequireFit() {
 std::vector<std::string> TablePublisher::ClearLocation() {
   std::vector<std::string> removals;
   const std::optional<Location> folder = desk_.folders().Find(layout_->table().location);
-  for (const OldFile& file : ListTableFiles(folder.value(), "", Resources::For(request_).threads)) {
+  if (!folder) throw Error(Code::kIo, "cannot reach {}", layout_->table().location);
+  for (const OldFile& file : ListTableFiles(*folder, "", Resources::For(request_).threads)) {
     if (request_.mode == Mode::kAppend || !file.HasPartName() || replacement_->IsScoped()) {
       throw Error(Code::kRefused, "{} would become part of the new table", file.listed.input.name)
           .Hint(

@@ -149,6 +149,7 @@ class Surveyor {
     std::vector<ListedFile> files;
     survey_.listings.clear();
     for (size_t i = 0; i < folders.size(); ++i) {
+      // NOLINTNEXTLINE(bugprone-unchecked-optional-access): each was filled above.
       for (ListedFile file : survey_.listings.emplace_back(std::move(*listings[i])).files()) {
         if (FolderOf(file.input.name) != folders[i].path) throw Obstacle("has files in subfolders");
         // Unlike in a folder's name, an equals sign does not make it data.

@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <map>
+#include <ranges>
 
 #include "base/strings.h"
 #include "base/units.h"
@@ -101,8 +102,7 @@ class HttpTransport : public thrift::transport::THttpTransport {
     if (is_used_ && (std::exchange(is_closing_, false) || connection_->socket().IsSpent()))
       connection_->Reconnect();
     is_used_ = true;
-    std::vector<std::string> cookies;
-    for (const auto& [name, cookie] : cookies_) cookies.push_back(cookie);
+    const auto cookies = std::ranges::to<std::vector>(std::views::values(cookies_));
     const std::string body = writeBuffer_.getBufferAsString();
     writeBuffer_.resetBuffer();
     const std::string_view path = address_.http_path;
@@ -116,7 +116,7 @@ class HttpTransport : public thrift::transport::THttpTransport {
     readHeaders_ = true;
   }
 
- private:
+ protected:
   bool parseStatusLine(char* line) override {
     const std::vector<std::string> words = Split(line, ' ');
     if (words.size() < 2 || !words[0].starts_with("HTTP/"))
@@ -144,6 +144,7 @@ class HttpTransport : public thrift::transport::THttpTransport {
       cookies_[std::string(value.substr(0, value.find('=')))] = value.substr(0, value.find(';'));
   }
 
+ private:
   const Address& address_;
   std::shared_ptr<SocketTransport> connection_;
   std::string login_;

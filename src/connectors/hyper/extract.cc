@@ -18,8 +18,10 @@ struct EncodedRows : Part {
   std::unique_ptr<BytesPart> encoded;
   Digest digest;
 
-  explicit EncodedRows(std::unique_ptr<BytesPart> rows)
-      : Part(rows->rows(), rows->bytes()), encoded(std::move(rows)) {}
+  EncodedRows(std::unique_ptr<BytesPart> rows, std::span<const TargetColumn> columns)
+      : Part(rows->rows(), rows->bytes()), encoded(std::move(rows)) {
+    DigestRows(encoded->All(), columns, digest);
+  }
 };
 
 std::string Definition(const std::string& table, std::span<const TargetColumn> columns) {
@@ -62,12 +64,7 @@ Extract::Extract(Engine& engine, const std::filesystem::path& parent, const Load
 Extract::~Extract() { stop_.request_stop(); }
 
 std::unique_ptr<Part> Extract::Encode(std::span<const Column> columns) const {
-  auto rows = std::make_unique<EncodedRows>(EncodeRows(columns, columns_));
-  if (request_.verify)
-    DigestRows(rows->encoded->All(), columns_, rows->digest);
-  else
-    rows->digest.rows = rows->rows();
-  return rows;
+  return std::make_unique<EncodedRows>(EncodeRows(columns, columns_), columns_);
 }
 
 void Extract::Stage(std::shared_ptr<const Part> part, RefusalHandler /*on_refusal*/) {
@@ -79,7 +76,8 @@ void Extract::Stage(std::shared_ptr<const Part> part, RefusalHandler /*on_refusa
         .Write(kCopyHeader);
   file_->Write(bytes);
 
-  if ((file_bytes_ += bytes.size()) >= kFileBytes) HandOver();
+  file_bytes_ += bytes.size();
+  if (file_bytes_ >= kFileBytes) HandOver();
 }
 
 void Extract::HandOver() {

@@ -8,6 +8,7 @@
 #include "connectors/hyper/install.h"
 #include "connectors/hyper/packaged.h"
 #include "connectors/hyper/rows.h"
+#include "connectors/storage/whole_files.h"
 
 namespace wharf {
 namespace hyper {
@@ -75,9 +76,7 @@ class ExtractFileLoad : public Load {
   void Upload() {
     upload_ = file_.storage->Create(file_.path, {.replace = Replaces()});
     const File made = File::Open(made_, O_RDONLY);
-    std::string block(kMiB, '\0');
-    while (const size_t count = made.ReadSome(block)) upload_->Write({block.data(), count});
-    upload_->Finish();
+    Fill(*upload_, std::bind_front(&File::ReadAt, &made));
   }
 
   const Location& file_;

@@ -32,6 +32,7 @@ void AppendEntry(const Event& event, const Column& ids, size_t row, std::string_
 Column IdsOf(std::span<const Column> columns, std::span<const std::string> names,
              const LoadSpec& spec) {
   std::vector<Column> key;
+  key.reserve(spec.key.size());
   for (const std::string& name : spec.key)
     key.push_back(columns[std::ranges::find(names, name) - names.begin()]);
   return IdValues(key);
@@ -42,6 +43,7 @@ Column IdsOf(std::span<const Column> columns, std::span<const std::string> names
 std::unique_ptr<DocumentPart> DocumentPart::Of(std::span<const Column> columns,
                                                const LoadSpec& spec) {
   std::vector<std::string> names;
+  names.reserve(spec.columns.size() + spec.bookkeeping.size());
   for (const TargetColumn& column : spec.columns) names.push_back(column.name);
   for (const TargetColumn& column : spec.bookkeeping) names.push_back(column.name);
   const auto named = [&](std::string_view name) {

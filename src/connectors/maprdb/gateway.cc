@@ -37,7 +37,10 @@ uint32_t ErrorCodeIn(std::string_view frame) {
     }
     return value;
   };
-  return varint() == (1 << 3 | 2) && varint() > 0 && varint() == 1 << 3 ? varint() : 0;
+  const uint32_t error_tag = varint();
+  const uint32_t error_size = varint();
+  const uint32_t code_tag = varint();
+  return error_tag == (1 << 3 | 2) && error_size > 0 && code_tag == 1 << 3 ? varint() : 0;
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "connectors/powerbi/limits.h"
+#include "connectors/storage/whole_files.h"
 #include "types/row_hash.h"
 
 namespace wharf::powerbi {
@@ -32,10 +33,7 @@ void BatchSpool::EndBatch() {
 
 void BatchSpool::CopyTo(const Location& place) const {
   const std::unique_ptr<NewFile> copy = place.storage->Create(place.path, {.replace = true});
-  std::string block(kMiB, '\0');
-  for (uint64_t offset = 0; const size_t count = file_.ReadAt(offset, block); offset += count)
-    copy->Write({block.data(), count});
-  copy->Finish();
+  Fill(*copy, std::bind_front(&File::ReadAt, &file_));
   copy->Publish();
 }
 

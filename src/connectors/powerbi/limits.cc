@@ -20,7 +20,8 @@ Pacer::Time Pacer::Earliest(Time now, uint64_t rows, uint64_t table_rows) const 
     now = std::max(now, recent_[recent_.size() - kRequestsInPeriod].at +
                             (table_rows >= kLargeTableRows ? 60min : 1min));
   for (const Sent& sent : recent_ | std::views::reverse) {
-    if ((rows += sent.rows) > kRowsAnHour) return std::max(now, sent.at + 1h);
+    rows += sent.rows;
+    if (rows > kRowsAnHour) return std::max(now, sent.at + 1h);
   }
   return now;
 }

@@ -16,7 +16,8 @@ constexpr const char* kJson = "Content-Type: application/json";
 /// An empty object for anything else.
 Json ObjectIn(const web::Response& response) {
   Json reply = Json::parse(response.body, nullptr, false);
-  return reply.is_object() ? reply : Json::object();
+  if (!reply.is_object()) reply = Json::object();
+  return reply;
 }
 
 Error Refusal(const web::Response& response) {

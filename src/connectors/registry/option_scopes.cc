@@ -1,6 +1,7 @@
 #include "connectors/registry/option_scopes.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.h"
 
@@ -36,7 +37,7 @@ void RefuseForeignOptions(System target, const ExportRequest& request) {
       {{"owner", "chunk-size"}, {kTableau}},
       {{"retention"}, {kPowerBi}},
       {{"method"}, {kMaprDb}}};
-  for (const auto& [name, value] : request.given) {
+  for (const std::string& name : std::views::keys(request.given)) {
     const auto bars = [&](const Scope& scope) {
       return std::ranges::contains(scope.options, name) &&
              !std::ranges::contains(scope.systems, target);

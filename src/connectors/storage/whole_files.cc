@@ -20,18 +20,23 @@ void WriteText(Storage& storage, const std::string& path, std::string_view text,
   file->Publish();
 }
 
+void Fill(NewFile& file, const std::function<size_t(uint64_t, std::span<char>)>& read_at) {
+  Buffer block(kMiB);
+  for (uint64_t at = 0;;) {
+    const size_t count = read_at(at, {block.data(), kMiB});
+    if (count == 0) return file.Finish();
+    file.Write({block.data(), count});
+    at += count;
+  }
+}
+
 bool MoveFile(const Location& from, const Location& to) {
   if (from.storage == to.storage) return to.storage->Move(from.path, to.path);
   const Entry entry = from.storage->Stat(from.path);
   if (!entry.Exists()) return false;
   const std::shared_ptr<Input> original = from.storage->Open(from.path, entry).open();
   const std::unique_ptr<NewFile> copy = to.storage->Create(to.path, {.replace = true});
-  Buffer block(kMiB);
-  for (uint64_t at = 0; const size_t count = original->ReadAt(at, {block.data(), kMiB});) {
-    copy->Write({block.data(), count});
-    at += count;
-  }
-  copy->Finish();
+  Fill(*copy, std::bind_front(&Input::ReadAt, original));
   copy->Publish();
   from.storage->Remove(from.path);
   return true;

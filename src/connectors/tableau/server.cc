@@ -119,8 +119,7 @@ Server::~Server() {
     if (client_.IsSignedIn())
       client_.SendInParting(
           {"POST", fmt::format("{}/api/{}/auth/signout", address_.Origin(), version_)});
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): the session runs out by itself.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the session runs out.
   }
 }
 

@@ -41,8 +41,9 @@ class TableauLoad : public Load {
     const bool repeats = only_adds && publication_.Repeats(Origin());
     if (repeats)
       receipt.notes.emplace_back("those were these same rows, so they were not added again");
-    is_needed_ = !repeats && !(extract_.sent().rows == 0 && publication_.Exists() &&
-                               (only_adds || request_.MatchesByKey()));
+    const bool changes_nothing = extract_.sent().rows == 0 && publication_.Exists() &&
+                                 (only_adds || request_.MatchesByKey());
+    is_needed_ = !repeats && !changes_nothing;
     if (request_.dry_run || !is_needed_) return receipt;
 
     payload_ = {extract_.path(), "hyper"};

@@ -104,8 +104,8 @@ Exchanger::Exchanger(std::string authorities, std::chrono::milliseconds patience
 Exchanger::Outcome Exchanger::Exchange(const Request& request, std::chrono::seconds grace) {
   const Curl& curl = Library();
   const auto set = [&](CURLoption option, auto value) { curl.set(handle_.get(), option, value); };
-  std::unique_ptr<curl_slist, decltype(curl.free_list)> headers(curl.append(nullptr, "Expect:"),
-                                                                curl.free_list);
+  const std::unique_ptr<curl_slist, decltype(curl.free_list)> headers(
+      curl.append(nullptr, "Expect:"), curl.free_list);
   for (const std::string& header : request.headers) {
     if (header.find_first_of("\r\n") != std::string::npos)
       throw Error(Code::kIo, "the service has sent a token with a line break");

@@ -84,7 +84,8 @@ Response HttpClient::Persist(Request request) {
             .Hint("name a private authority's certificate with ?ca=FILE");
       const std::optional<uint64_t> asked = ParseCount(outcome.response.Header("retry-after"));
       const std::chrono::seconds wait(std::clamp<uint64_t>(asked.value_or(0), 1, UINT32_MAX));
-      if (is_turned_away && asked && (throttled += wait) <= kMostThrottled) {
+      if (is_turned_away && asked && throttled + wait <= kMostThrottled) {
+        throttled += wait;
         Pause(wait);
       } else if (!AwaitRetry(request, tries++)) {
         throw Error(Code::kUnavailable, "{}", fault);

@@ -44,24 +44,33 @@ Column EncodeBytes(const Column& bytes) {
   });
 }
 
-/// Escapes the texts at `level`, or without an escape objects to those that need it.
-Column Protect(const Syntax& syntax, const Column& text, size_t level, Findings& findings) {
-  const std::string_view separators = syntax.Enclosing(level);
-  const char escape = syntax.escape().value_or('\n');
-  const auto plain_length = [&](std::string_view value) {
+/// Finds the first byte of a text at `level` that must be escaped.
+auto PlainLength(const Syntax& syntax, size_t level) {
+  return [level, separators = syntax.Enclosing(level),
+          escape = syntax.escape().value_or('\n')](std::string_view value) {
     const size_t length = FindAny(value.data(), value.size(), separators[0], '\n', '\r', escape);
     return level == 1 ? length
                       : std::min(length, value.substr(0, length).find_first_of(separators));
   };
-  if (!syntax.escape()) {
-    return KeepValid(text, text.type, findings, [&](size_t row) -> const Problem* {
-      const std::string_view value = text.Text(row);
-      if (value == syntax.null_text())
-        return syntax.is_of_table() ? &kSpellsTablesNull : &kSpellsNull;
-      if (plain_length(value) == value.size()) return nullptr;
-      return syntax.is_of_table() ? &kBreaksTable : &kHoldsSeparator;
-    });
-  }
+}
+
+/// Without an escape, objects to the texts that need one.
+Column KeepPlain(const Syntax& syntax, const Column& text, size_t level, Findings& findings) {
+  const auto plain_length = PlainLength(syntax, level);
+  return KeepValid(text, text.type, findings, [&](size_t row) -> const Problem* {
+    const std::string_view value = text.Text(row);
+    if (value == syntax.null_text())
+      return syntax.is_of_table() ? &kSpellsTablesNull : &kSpellsNull;
+    if (plain_length(value) == value.size()) return nullptr;
+    return syntax.is_of_table() ? &kBreaksTable : &kHoldsSeparator;
+  });
+}
+
+/// Escapes the texts at `level`.
+Column Protect(const Syntax& syntax, const Column& text, size_t level, Findings& findings) {
+  if (!syntax.escape()) return KeepPlain(syntax, text, level, findings);
+  const char escape = syntax.escape().value_or('\n');
+  const auto plain_length = PlainLength(syntax, level);
   return MapText(text, text.type, findings, [&](size_t row, Buffer& out) -> const Problem* {
     std::string_view rest = text.Text(row);
     if (rest == syntax.null_text()) {
