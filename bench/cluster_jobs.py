@@ -56,14 +56,14 @@ class ClusterJobs:
     def commit(self, shape: Shape) -> Job:
         """From the start of the statement that publishes the rows."""
         export = self._export(generate(shape, "parquet", self.postgres.data))
-        inserts = """SELECT FROM pg_stat_activity WHERE query LIKE 'INSERT INTO public.t %'"""
+        copies = "SELECT FROM pg_stat_activity WHERE query LIKE 'COPY public.t %'"
 
         def run() -> Timing:
             with (
                 psycopg.connect(self.postgres.url, autocommit=True) as watcher,
                 subprocess.Popen(export, env=self._environment, stdout=subprocess.DEVNULL) as wharf,
             ):
-                while wharf.poll() is None and not watcher.execute(inserts).fetchall():
+                while wharf.poll() is None and not watcher.execute(copies).fetchall():
                     time.sleep(0.02)
                 start = time.perf_counter()
             return Timing(time.perf_counter() - start)

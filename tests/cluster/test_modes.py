@@ -77,6 +77,20 @@ def test_the_first_invalid_row_stops_an_overwrite(wharf, target):
     assert target.query("SELECT id, v FROM t ORDER BY n") == rows
 
 
+@targets("postgres")
+def test_an_append_is_published_by_copy_which_may_refuse_a_row(wharf, target):
+    target.create("v varchar(40) NOT NULL, id smallint UNIQUE", "'old', -1")
+    rows, text = numbered(COUNT, 20)
+    report = load(wharf, target, text, *IN_PIECES, "--verify")
+    assert any(sql.startswith("COPY public.t ") for sql in report["plan"]["statements"])
+    assert target.query("SELECT id, v FROM t ORDER BY id") == [(-1, "old"), *rows]
+
+    report = load(wharf, target, "id,v\n-2,a\n7,b\n-3,c\n", *IN_PIECES, "--on-invalid", "drop")
+    assert (report["rows"]["written"], rejected_lines(report)) == (2, [3])
+    assert target.query("SELECT v FROM t WHERE id < 0 ORDER BY id") == [("c",), ("a",), ("old",)]
+    assert target.debris() == []
+
+
 @targets("mysql")
 def test_a_late_value_widens_the_column_of_a_recreated_table(wharf, target):
     target.create("other int", "1")

@@ -5,8 +5,8 @@
 #include "base/strings.h"
 #include "connectors/postgres/catalog.h"
 #include "connectors/postgres/commit.h"
-#include "connectors/postgres/freeze.h"
 #include "connectors/postgres/parallel_copy.h"
+#include "connectors/postgres/recopy.h"
 #include "connectors/postgres/refiner.h"
 #include "connectors/postgres/stage_table.h"
 #include "connectors/postgres/statements.h"
@@ -131,6 +131,11 @@ class PostgresDatabase : public Database {
       throw MethodUnavailable(Code::kDatabase, "another session holds an older snapshot");
   }
 
+  uint64_t StreamStage(const std::string& rows) override {
+    Connection reader(address_);
+    return NotingRefusal([&] { return CopyAcross(reader, rows, *connection_, route_.copy); });
+  }
+
   std::unique_ptr<BulkWriter> OpenWriter(const Recipe& /*recipe*/,
                                          const LoadSpec& /*spec*/) override {
     if (route_.connections == 1) return std::make_unique<CopyWriter>(*connection_, route_.copy);
@@ -146,12 +151,7 @@ class PostgresDatabase : public Database {
   }
 
   uint64_t Execute(const std::string& sql) override {
-    try {
-      return connection_->Query(sql).Affected();
-    } catch (const ServerError& error) {
-      ThrowIfRowRefused(error, route_.copy);
-      throw;
-    }
+    return NotingRefusal([&] { return connection_->Query(sql).Affected(); });
   }
 
   void Read(const std::string& sql, const RowReader& read) override {
@@ -181,17 +181,23 @@ class PostgresDatabase : public Database {
 
   void Commit() override {
     if (route_.freezes_last) FreezeRows(*connection_, route_.copy.table);
-    try {
-      CommitSurely(*connection_, address_);
-    } catch (const ServerError& error) {
-      // A deferred constraint.
-      ThrowIfRowRefused(error, route_.copy);
-      throw;
-    }
+    // A deferred constraint may refuse a row only now.
+    NotingRefusal([&] { CommitSurely(*connection_, address_); });
     stages_.clear();
   }
 
  private:
+  /// Throws `RowRefused` where a row makes `step` fail.
+  template <typename Step>
+  std::invoke_result_t<Step> NotingRefusal(Step step) const {
+    try {
+      return step();
+    } catch (const ServerError& error) {
+      ThrowIfRowRefused(error, route_.copy);
+      throw;
+    }
+  }
+
   /// The table by its exact name, else as SQL would fold it: its full name, and whether the user
   /// may lock it against changes to its definition, and against writers.
   std::string FindQuery() const {

@@ -150,6 +150,11 @@ void Refiner::RefineExisting(const Relation& table) {
 
 void Refiner::RefineMerge(Merge& merge) {
   merge.insert_suffix = kKeepIdentity;
+  // Another session reads the stage, so this transaction must take no row out of it.
+  const bool takes_all = merge.key.empty() && spec.scope.empty() && !merge.in_source_order;
+  merge.streams = spec.on_cluster && takes_all && route.copy.IsBinary() &&
+                  (recipe.shape == Shape::kCreate || (relation && relation->copy_obstacle.empty()));
+  if (merge.streams) recipe.bulk_statement = route.copy.Statement();
   // Rows that a policy hides from a guard could still be hit by a cascade; this makes it an error.
   merge.before_guard = "SET LOCAL row_security = off";
   // Compiling the statements would take longer than it saves.

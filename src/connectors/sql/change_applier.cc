@@ -29,8 +29,11 @@ std::map<RowId, Refusal> ChangeApplier::Run() {
 
 void ChangeApplier::Apply(const std::string& range) {
   auto applied = applied_;
-  for (const Action action : actions_)
-    applied[std::to_underlying(action)] += database_.Execute(sql_.Apply(action, range));
+  const bool streams = range.empty() && sql_.merge().streams;
+  for (const Action action : actions_) {
+    applied[std::to_underlying(action)] += streams ? database_.StreamStage(sql_.origin())
+                                                   : database_.Execute(sql_.Apply(action, range));
+  }
   applied_ = applied;
 }
 

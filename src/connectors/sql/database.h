@@ -134,6 +134,8 @@ class Database {
   virtual void JoinStage(const std::string& /*shares*/) {}
   /// Once every share has committed: makes their rows visible, and ends attempts that hang on.
   virtual void CloseStage(const SharedStage& /*stage*/) {}
+  /// Under `Merge::streams`: adds every row of the stage to the target, as `Execute` would.
+  virtual uint64_t StreamStage(const std::string& /*rows*/) { return 0; }
 
   // Running.
 

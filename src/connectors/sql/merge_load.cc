@@ -392,7 +392,8 @@ std::vector<std::string> DescribeMerge(const Database& database, const Recipe& r
     const bool can_happen = action == Action::kInsert   ? merge.inserts
                             : action == Action::kUpdate ? merge.matches
                                                         : !request.delete_flag.empty();
-    if (can_happen) statements.push_back(sql.Apply(action, ""));
+    if (can_happen)
+      statements.push_back(merge.streams ? recipe.bulk_statement : sql.Apply(action, ""));
   }
   return statements;
 }

@@ -36,6 +36,8 @@ struct Merge {
   /// For the dialect to set: what follows the verb of an INSERT or UPDATE, and an INSERT's columns.
   std::string verb_suffix;
   std::string insert_suffix;
+  /// For the dialect to set: `Database::StreamStage` can stand in for the INSERT of all rows.
+  bool streams = false;
   /// For the dialect to set: the target is visited in the order of the key.
   bool in_key_order = false;
   /// For the dialect to set where `CanCompareOnClient`, and reading the target costs less than
