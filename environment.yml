@@ -29,9 +29,11 @@ dependencies:
   - snappy
   - tomlplusplus
   - xxhash
+  - yaml-cpp=0.8
   - zstd
   - cereal=1.3
   - cli11=2
+  - cpp-httplib>=0.43
   - fast_float=8
   - fmt=12
   - nlohmann_json=3

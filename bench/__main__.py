@@ -16,6 +16,7 @@ from bench.hive_jobs import HiveJobs
 from bench.measure import Job, Timing, compare
 from bench.mysql_jobs import MysqlJobs
 from bench.postgres_jobs import PostgresJobs
+from bench.server_jobs import ServerJobs
 from bench.service_jobs import ServiceJobs
 from bench.source_jobs import SourceJobs
 from harness.postgres import running_postgres
@@ -99,6 +100,7 @@ def main() -> None:
         help="run only the jobs that have all of these: mixed, small, wide, text, nulls, indexed; "
         "csv, parquet; postgres, new, adbc, sqlite, files, mysql, hive; "
         "sources; incremental, changes, track; cluster, jdbc, costs; hyper; documents; "
+        "server, with job, calls, download or preview; "
         "formats, with read, write, many, or a name such as avro or csv.gz; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
@@ -124,6 +126,7 @@ def main() -> None:
         listed += ClusterJobs(postgres, Path(scratch), cleanup).listed(shape)
         services = ServiceJobs(wharf, Path(scratch), DATA, cleanup)
         listed += services.listed(shape)
+        listed += ServerJobs(wharf, Path(scratch), DATA, cleanup).listed(shape)
         selected = [make for tags, make in listed if words <= set(tags.split())]
         if selected:
             print_ratios(selected, arguments.runs)

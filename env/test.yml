@@ -21,3 +21,8 @@ dependencies:
   - h2
   - jsonschema
   - nodejs=26
+  - mailpit
+  - croniter
+  - httpx
+  - openapi-spec-validator
+  - pyyaml

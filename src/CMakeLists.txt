@@ -52,7 +52,15 @@ wharf_layer(connectors/registry
   USES connectors/hive connectors/mysql connectors/odbc connectors/postgres connectors/sqlite
     connectors/maprdb connectors/powerbi connectors/tableau)
 
-wharf_layer(cli USES cluster connectors/registry LINKS CLI11::CLI11)
+wharf_layer(catalog USES base LINKS nlohmann_json::nlohmann_json OpenSSL::Crypto ${SQLITE3_LIBRARY})
+wharf_layer(jobs USES catalog cluster connectors/registry LINKS yaml-cpp::yaml-cpp)
+wharf_layer(server USES jobs LINKS OpenSSL::SSL)
+file(READ server/openapi.yaml openapi_source)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server/openapi.yaml)
+configure_file(server/openapi_source.cc.in openapi_source.cc @ONLY)
+target_sources(wharf_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/openapi_source.cc)
+
+wharf_layer(cli USES server LINKS CLI11::CLI11)
 target_compile_definitions(wharf_cli PRIVATE WHARF_VERSION="${PROJECT_VERSION}")
 
 # Arrow brings over a hundred shared libraries, which take longer to load than a small export takes

@@ -69,14 +69,7 @@ class DuckdbCondition : public SqlCondition {
   }
 
   std::unique_ptr<duckdb::Database> Open() const {
-    auto database = std::make_unique<duckdb::Database>();
-    database->Query("SET TimeZone = " + Enclose(spec_.time_zone, '\''));
-    database->Query("SET Calendar = 'gregorian'");
-    // Every batch and every pass must see the same time.
-    for (const std::string_view name : {"now", "get_current_timestamp", "transaction_timestamp"})
-      database->Query(fmt::format("CREATE MACRO {}() AS to_timestamp({})", name, spec_.now));
-    for (const std::string_view name : {"today", "\"current_date\""})
-      database->Query(fmt::format("CREATE MACRO {}() AS now()::DATE", name));
+    auto database = std::make_unique<duckdb::Database>(spec_.time_zone, spec_.now);
     database->Ingest(table_, *arrow::RecordBatch::MakeEmpty(schema_).ValueOrDie(), true);
     return database;
   }

@@ -29,6 +29,8 @@ void StopOnSignals() {
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, SIG_IGN);
 }
 
+void RequestStop() { stop_requested = true; }
+
 void StopThisThreadOn(std::stop_token token) { thread_stop = std::move(token); }
 
 void StopAfter(std::chrono::milliseconds duration) { deadline = Clock::now() + duration; }

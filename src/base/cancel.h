@@ -11,6 +11,9 @@ constexpr std::chrono::milliseconds kCancelPollInterval{50};
 /// Makes Ctrl-C, SIGTERM and SIGHUP ask the run to stop, so that it can roll back.
 void StopOnSignals();
 
+/// As those signals do.
+void RequestStop();
+
 /// Asks the run to stop once `duration` has passed.
 void StopAfter(std::chrono::milliseconds duration);
 

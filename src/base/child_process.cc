@@ -15,11 +15,15 @@
 
 namespace wharf {
 
-ChildProcess::ChildProcess(std::span<const std::string> arguments, const File& log) {
+ChildProcess::ChildProcess(std::span<const std::string> arguments, const File& log)
+    : ChildProcess(arguments, File::Open("/dev/null", O_RDONLY), log, log) {}
+
+ChildProcess::ChildProcess(std::span<const std::string> arguments, const File& input,
+                           const File& output, const File& log) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, log.fd(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, input.fd(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, output.fd(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&files, log.fd(), STDERR_FILENO);
   // A library's connection that it inherited would keep a dead run's locks.
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
@@ -49,6 +53,10 @@ ChildProcess::~ChildProcess() {
   if (HasEnded()) return;
   kill(-id_, SIGKILL);
   HasEnded(std::chrono::seconds(5));
+}
+
+void ChildProcess::Interrupt() const {
+  if (!has_ended_) kill(id_, SIGTERM);
 }
 
 bool ChildProcess::Succeeds() {

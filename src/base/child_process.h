@@ -18,12 +18,17 @@ class ChildProcess {
   /// `arguments` begin with the program, which is sought in PATH unless it has a slash. Both of its
   /// outputs go to `log`.
   ChildProcess(std::span<const std::string> arguments, const File& log);
+  ChildProcess(std::span<const std::string> arguments, const File& input, const File& output,
+               const File& log);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   /// Kills the group, unless the program has ended.
   ~ChildProcess();
 
-  /// Waits up to `patience` for that.
+  /// Asks it to stop, as SIGTERM does.
+  void Interrupt() const;
+
+  /// Waits up to `patience` for it to end.
   bool HasEnded(std::chrono::milliseconds patience = {});
   /// Waits until it has, or until a stop request. Returns whether its exit status is 0.
   bool Succeeds();

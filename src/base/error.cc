@@ -16,6 +16,8 @@ std::string_view CodeName(Code code) {
       return "not_found";
     case Code::kInvalidData:
       return "invalid_data";
+    case Code::kForbidden:
+      return "forbidden";
     case Code::kAmbiguous:
       return "ambiguous";
     case Code::kSchemaMismatch:

@@ -19,6 +19,7 @@ enum class Code : uint8_t {
   kAmbiguous,       ///< The input has two readings, and an option must choose.
   kSchemaMismatch,  ///< The source's columns do not fit the target's.
   kRefused,         ///< Going on would break a guarantee.
+  kForbidden,       ///< The user lacks a right.
   kReferenced,      ///< A row cannot go, because another refers to it.
   kLimit,           ///< The input is past a stated limit.
   kIo,              ///< The operating system or the network failed.

@@ -122,7 +122,10 @@ std::string ReadFile(const std::string& path) {
   const File file = File::Open(path, O_RDONLY);
   std::string content;
   std::array<char, 4096> block{};
-  while (const size_t count = file.ReadSome(block)) content.append(block.data(), count);
+  // Only a pipe is worth giving up on: a run that is stopping still reads its settings.
+  const bool is_pipe = lseek(file.fd(), 0, SEEK_CUR) < 0;
+  while (const size_t count = is_pipe ? file.ReadSome(block) : file.ReadAt(content.size(), block))
+    content.append(block.data(), count);
   return content;
 }
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <map>
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/random_id.h"
 #include "base/strings.h"
 
 namespace wharf {
@@ -39,7 +41,28 @@ std::optional<Span> FindPassword(std::string_view url) {
   return Span{colon + 1, at};
 }
 
+std::map<std::string, std::string> held_secrets;
+
+struct Placeholder {
+  std::string_view before;
+  std::string_view kind;
+  std::string name;
+};
+
+/// Moves `text` past its first placeholder.
+std::optional<Placeholder> TakePlaceholder(std::string_view& text) {
+  const size_t start = std::min(text.find("${env:"), text.find("${file:"));
+  if (start == kNone) return std::nullopt;
+  const size_t colon = text.find(':', start);
+  const size_t end = text.find('}', start);
+  if (end == kNone) throw Error(Code::kUsage, "a ${{env:...}} or ${{file:...}} is not closed");
+  const std::string_view whole = std::exchange(text, text.substr(end + 1));
+  return Placeholder{whole.substr(0, start), whole.substr(start + 2, colon - start - 2),
+                     std::string(whole.substr(colon + 1, end - colon - 1))};
+}
+
 std::string LookUp(std::string_view kind, const std::string& name) {
+  if (const auto held = held_secrets.find(name); held != held_secrets.end()) return held->second;
   if (kind == "file") return ReadSecretFile(name);
   const char* value = std::getenv(name.c_str());  // NOLINT(concurrency-mt-unsafe): never set.
   if (value == nullptr) throw Error(Code::kUsage, "the environment variable {} is not set", name);
@@ -76,18 +99,27 @@ std::string ReadSecretFile(const std::string& path) {
 
 std::string ExpandPlaceholders(std::string_view location) {
   std::string expanded;
-  while (true) {
-    const size_t start = std::min(location.find("${env:"), location.find("${file:"));
-    if (start == kNone) return expanded.append(location);
-    const size_t colon = location.find(':', start);
-    const size_t end = location.find('}', start);
-    if (end == kNone) throw Error(Code::kUsage, "a ${{env:...}} or ${{file:...}} is not closed");
-    const std::string value = LookUp(location.substr(start + 2, colon - start - 2),
-                                     std::string(location.substr(colon + 1, end - colon - 1)));
-    expanded.append(location.substr(0, start));
-    location.remove_prefix(end + 1);
+  while (const std::optional<Placeholder> next = TakePlaceholder(location)) {
+    const std::string value = LookUp(next->kind, next->name);
+    expanded += next->before;
     expanded += EndsInsidePassword(expanded, location) ? PercentEncode(value) : value;
   }
+  return expanded.append(location);
+}
+
+std::string ReplacePlaceholders(
+    std::string_view text,
+    const std::function<std::string(std::string_view kind, const std::string& name)>& replace) {
+  std::string replaced;
+  while (const std::optional<Placeholder> next = TakePlaceholder(text))
+    replaced.append(next->before).append(replace(next->kind, next->name));
+  return replaced.append(text);
+}
+
+std::string PlaceholderFor(std::string secret) {
+  const std::string name = RandomId() + RandomId();
+  held_secrets[name] = std::move(secret);
+  return "${env:" + name + "}";
 }
 
 SeparatedUrl SeparatePassword(std::string_view url) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,6 +10,15 @@ namespace wharf {
 /// Replaces `${env:NAME}` and `${file:PATH}`. What lands in a URL's password is percent-encoded,
 /// so a password may hold any character.
 std::string ExpandPlaceholders(std::string_view location);
+
+/// Replaces each placeholder by what `replace` makes of its kind, "env" or "file", and its name.
+std::string ReplacePlaceholders(
+    std::string_view text,
+    const std::function<std::string(std::string_view kind, const std::string& name)>& replace);
+
+/// A placeholder that stands for `secret` in this process, and that nobody can guess. No other
+/// thread may be expanding any.
+std::string PlaceholderFor(std::string secret);
 
 /// A secret kept in a file: its content without the final line break.
 std::string ReadSecretFile(const std::string& path);

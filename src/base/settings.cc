@@ -3,10 +3,19 @@
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
+#include <map>
+
 #include "base/error.h"
 #include "base/file.h"
+#include "base/units.h"
 
 namespace wharf {
+
+namespace {
+
+std::map<std::string, std::string> overrides;
+
+}  // namespace
 
 std::string Variable(const char* name) {
   const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): none is being set.
@@ -19,7 +28,20 @@ std::filesystem::path HomeFolder() {
   return (data.empty() ? Variable("HOME") + "/.local/share" : data) + "/wharf";
 }
 
+void OverrideSetting(const std::string& name, std::string value) {
+  overrides[name] = std::move(value);
+}
+
+uint64_t CountSetting(const std::string& name, uint64_t usual, uint64_t least) {
+  const std::optional<std::string> text = Setting(name);
+  const std::optional<uint64_t> count = text.and_then(ParseCount);
+  if (text && (!count || *count < least))
+    throw Error(Code::kUsage, "the setting {} must be a count from {}", name, least);
+  return count.value_or(usual);
+}
+
 std::optional<std::string> Setting(const std::string& name) {
+  if (const auto found = overrides.find(name); found != overrides.end()) return found->second;
   const std::string path = HomeFolder() / "wharf.toml";
   if (std::error_code absent; !std::filesystem::exists(path, absent)) return std::nullopt;
   try {

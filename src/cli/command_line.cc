@@ -47,7 +47,7 @@ void RefuseExtras(const std::vector<std::string>& extras, std::string_view verb)
   }
 }
 
-Command Print(std::string text) { return {.text = std::move(text)}; }
+Command Printing(std::string text) { return {.text = std::move(text)}; }
 
 /// `arguments` follow the verb. `places` describes those that must be given.
 void Parse(CLI::App& app, std::span<const std::string> arguments, std::string_view verb,
@@ -60,7 +60,7 @@ void Parse(CLI::App& app, std::span<const std::string> arguments, std::string_vi
     throw Error(Code::kUsage, "{}", MaskSecrets(error.what())).Hint(hint);
   }
   RefuseExtras(app.remaining(), verb);
-  if (app.count(last_place) == 0)
+  if (!last_place.empty() && app.count(last_place) == 0)
     throw Error(Code::kUsage, "wharf {} needs {}", verb, places).Hint(hint);
 }
 
@@ -91,6 +91,56 @@ Command ParseState(std::span<const std::string> arguments) {
   return command;
 }
 
+Command ParseVerb(const Verb& verb, std::span<const std::string> arguments) {
+  Json given = Json::object();
+  CLI::App app;
+  std::string last_place;
+  for (const std::string& place : Split(verb.places, ' ')) {
+    if (place.empty()) continue;
+    if (!place.starts_with('[')) last_place = place;
+    const std::string name = ReplaceAll(ReplaceAll(place, "[", ""), "]", "");
+    app.add_option_function<std::string>(
+        name, [&given, name](const std::string& value) { given[LowerAscii(name)] = value; });
+  }
+  for (const VerbOption& option : verb.options) {
+    const std::string flag = fmt::format("--{}", option.name);
+    if (option.placeholder.empty()) {
+      app.add_flag_callback(flag, [&] { given[option.name] = true; });
+      continue;
+    }
+    const bool repeats = option.placeholder.ends_with("...");
+    app.add_option(flag,
+                   [&, repeats](const CLI::results_t& values) {
+                     given[option.name] = repeats ? Json(values) : Json(values.front());
+                     return true;
+                   })
+        ->multi_option_policy(repeats ? CLI::MultiOptionPolicy::TakeAll
+                                      : CLI::MultiOptionPolicy::Throw);
+  }
+  Parse(app, arguments, verb.name, last_place, verb.places);
+  return {.verb = Command::Verb::kOther, .run = [run = verb.run, given] { return run(given); }};
+}
+
+/// For any first word but those of an export, its inspection and its state.
+Command ParseOther(std::span<const std::string> words, bool asks_help) {
+  std::vector<Verb> verbs = ObjectVerbs();
+  verbs.append_range(RunVerbs());
+  verbs.append_range(AccountVerbs());
+  std::vector<Verb> family;
+  for (const Verb& verb : verbs) {
+    const std::vector<std::string> name = Split(verb.name, ' ');
+    if (words.empty() || name.front() != words.front()) continue;
+    family.push_back(verb);
+    if (name.size() <= words.size() && name.back() == words[name.size() - 1])
+      return asks_help ? Printing(VerbHelp(verb)) : ParseVerb(verb, words.subspan(name.size()));
+  }
+  if (asks_help) return Printing(family.empty() ? MainHelp(verbs) : VerbsHelp(family));
+  throw(family.empty()
+            ? Error(Code::kUsage, "{} is not a command", Quoted(MaskSecrets(words.front())))
+            : Error(Code::kUsage, "wharf {} needs one of its commands", words.front()))
+      .Hint(fmt::format("see wharf {}--help", family.empty() ? "" : words.front() + " "));
+}
+
 }  // namespace
 
 Command ParseCommandLine(std::span<const std::string> arguments) {
@@ -100,18 +150,15 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
   const bool asks_help = std::ranges::contains(arguments, "--help") ||
                          std::ranges::contains(arguments, "-h") || arguments[0] == "help";
   const std::string& verb = arguments[0] == "help" ? arguments.back() : arguments[0];
-  if (verb == "--version") return Print("wharf " WHARF_VERSION "\n");
+  if (verb == "--version") return Printing("wharf " WHARF_VERSION "\n");
   if (verb == "task" && arguments.size() == 1) return {.verb = Command::Verb::kTask};
   if (verb == "install")
-    return asks_help ? Print(InstallHelp()) : ParseInstall(arguments.subspan(1));
-  if (verb == "state") return asks_help ? Print(StateHelp()) : ParseState(arguments.subspan(1));
+    return asks_help ? Printing(InstallHelp()) : ParseInstall(arguments.subspan(1));
+  if (verb == "state") return asks_help ? Printing(StateHelp()) : ParseState(arguments.subspan(1));
   const bool exports = verb == "export";
-  if (!exports && verb != "inspect") {
-    if (asks_help) return Print(MainHelp());
-    throw Error(Code::kUsage, "{} is not a command", Quoted(MaskSecrets(verb)))
-        .Hint("the commands are export, inspect, state and install");
-  }
-  if (asks_help) return Print(exports ? ExportHelp() : InspectHelp());
+  if (!exports && verb != "inspect")
+    return ParseOther(arguments.subspan(arguments[0] == "help" ? 1 : 0), asks_help);
+  if (asks_help) return Printing(exports ? ExportHelp() : InspectHelp());
 
   Command command = {.verb = exports ? Command::Verb::kExport : Command::Verb::kInspect};
   CLI::App app;

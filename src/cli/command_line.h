@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,7 +11,16 @@ namespace wharf::cli {
 
 /// What the arguments ask for.
 struct Command {
-  enum class Verb : uint8_t { kPrint, kExport, kInspect, kShowState, kResetState, kTask, kInstall };
+  enum class Verb : uint8_t {
+    kPrint,
+    kExport,
+    kInspect,
+    kShowState,
+    kResetState,
+    kTask,
+    kInstall,
+    kOther
+  };
 
   Verb verb = Verb::kPrint;
   /// For kPrint: the help or the version. For kInstall: a package's file, if one is given.
@@ -21,6 +31,8 @@ struct Command {
   size_t first_rows = 10;
   /// For kResetState.
   bool all = false;
+  /// For kOther.
+  std::function<int()> run;
 };
 
 /// Throws `Code::kUsage`, with a message that shows no secret among the arguments.

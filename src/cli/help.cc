@@ -43,7 +43,26 @@ std::string OptionsHelp(bool source_only) {
 
 }  // namespace
 
-std::string MainHelp() {
+std::string VerbsHelp(std::span<const Verb> verbs) {
+  std::string text;
+  for (const Verb& verb : verbs) {
+    if (!verb.help.empty())
+      text += fmt::format("  wharf {:25} {}\n", fmt::format("{} {}", verb.name, verb.places),
+                          verb.help);
+  }
+  return text;
+}
+
+std::string VerbHelp(const Verb& verb) {
+  std::string text = fmt::format("{}\n\nUsage:\n  wharf {}{}{}{}\n", verb.help, verb.name,
+                                 verb.places.empty() ? "" : " ", verb.places,
+                                 verb.options.empty() ? "" : " [options]\n\nOptions:");
+  for (const VerbOption& option : verb.options)
+    text += OptionHelp(option.name, ReplaceAll(option.placeholder, "...", ""), option.help);
+  return text;
+}
+
+std::string MainHelp(std::span<const Verb> verbs) {
   return R"(Wharf exports table data: exactly, all or nothing, and fast.
 
 Usage:
@@ -54,6 +73,9 @@ Usage:
   wharf COMMAND --help                   list a command's options
   wharf --version
 
+Saved jobs and the server:
+)" + VerbsHelp(verbs) +
+         R"(
 Examples:
   wharf export orders.csv orders.db
   wharf export lake/orders/ postgresql://app@db/shop --table orders --mode overwrite
@@ -68,11 +90,13 @@ Usage:
   wharf export SOURCE TARGET [options]
 
   SOURCE   a file, a quoted glob, a folder, an s3://, gs://, abfs:// or hdfs:// URL,
-           - for standard input, or a database with --source-table, --query or --tables
+           - for standard input, a database with --source-table, --query or --tables,
+           a saved @connection/path, or sheet:/folder/workbook/sheet
   TARGET   postgresql://user@host/database, mysql://..., oracle://... or odbc:SETTINGS,
            a SQLite file (.db, .sqlite, .sqlite3), a file such as a.csv.gz or a.parquet,
            a folder/, an object store's URL, - for standard output, hive2://host/database,
-           a .hyper or .tdsx file, tableau://..., powerbi://... or maprdb://...
+           a .hyper or .tdsx file, tableau://..., powerbi://..., maprdb://..., or a saved
+           @connection/path
 
 Examples:
   wharf export orders.csv orders.db

@@ -3,9 +3,14 @@
 #include <array>
 #include <string>
 
+#include "cli/verbs.h"
+
 namespace wharf::cli {
 
-std::string MainHelp();
+std::string MainHelp(std::span<const Verb> verbs);
+/// A line for each.
+std::string VerbsHelp(std::span<const Verb> verbs);
+std::string VerbHelp(const Verb& verb);
 std::string ExportHelp();
 std::string InspectHelp();
 

@@ -9,12 +9,12 @@
 #include "base/cancel.h"
 #include "cli/command_line.h"
 #include "cli/progress_bar.h"
-#include "cli/summary.h"
-#include "cluster/spark.h"
 #include "cluster/task_process.h"
 #include "connectors/hyper/install.h"
 #include "connectors/registry/locations.h"
 #include "engine/export.h"
+#include "engine/summary.h"
+#include "jobs/binding.h"
 
 namespace wharf::cli {
 namespace {
@@ -34,10 +34,8 @@ int Conclude(const Report& report, bool json, bool stdout_has_rows) {
   return report.ExitStatus();
 }
 
-int Export(const Command& command) {
+int Export(const Command& command, const Connectors& connectors) {
   const ExportRequest& request = command.request;
-  Connectors connectors = AllConnectors();
-  connectors.open_cluster = cluster::OpenSpark;
   Progress progress;
   const Report report = [&] {
     const ProgressBar bar(progress);
@@ -47,22 +45,36 @@ int Export(const Command& command) {
                   !request.dry_run && (request.target == "-" || request.target == "/dev/stdout"));
 }
 
-int InspectSource(const Command& command) {
+int InspectSource(const Command& command, const Connectors& connectors) {
   Progress progress;
   const Inspection inspection = [&] {
     const ProgressBar bar(progress);
-    return Inspect(command.request, AllConnectors(), command.first_rows, progress);
+    return Inspect(command.request, connectors, command.first_rows, progress);
   }();
   Print(stdout, command.json ? inspection.ToJson() + "\n" : DescribeInspection(inspection));
   return 0;
 }
 
-int ManageState(const Command& command) {
+int ManageState(const Command& command, const Connectors& connectors) {
   const State state = command.verb == Command::Verb::kResetState
-                          ? ResetState(command.request, AllConnectors(), command.all)
-                          : ShowState(command.request, AllConnectors());
+                          ? ResetState(command.request, connectors, command.all)
+                          : ShowState(command.request, connectors);
   Print(stdout, command.json ? state.ToJson() + "\n" : DescribeState(state));
   return 0;
+}
+
+/// For the commands that have a request. The catalog is opened only if that names something in it.
+int Perform(Command command) {
+  const auto perform = command.verb == Command::Verb::kExport    ? Export
+                       : command.verb == Command::Verb::kInspect ? InspectSource
+                                                                 : ManageState;
+  if (!NeedsCatalog(command.request)) return perform(command, ConnectorsWithCluster());
+  Catalog catalog;
+  Binding binding(catalog);
+  binding.request = command.request;
+  binding.ResolveNames();
+  command.request = binding.request;
+  return perform(command, binding.connectors);
 }
 
 int Install(const Command& command) {
@@ -79,11 +91,10 @@ int RunSparkTask() {
 int Main(const std::vector<std::string>& arguments) {
   try {
     const Command command = ParseCommandLine(arguments);
-    if (command.verb == Command::Verb::kExport) return Export(command);
-    if (command.verb == Command::Verb::kInspect) return InspectSource(command);
+    if (command.verb == Command::Verb::kOther) return command.run();
     if (command.verb == Command::Verb::kTask) return RunSparkTask();
     if (command.verb == Command::Verb::kInstall) return Install(command);
-    if (command.verb != Command::Verb::kPrint) return ManageState(command);
+    if (command.verb != Command::Verb::kPrint) return Perform(command);
     Print(stdout, command.text);
     return 0;
   } catch (...) {

@@ -3,7 +3,9 @@
 #include <arrow/c/bridge.h>
 
 #include "base/error.h"
+#include "base/strings.h"
 #include "formats/arrow/arrow_status.h"
+#include "formats/arrow/arrow_texts.h"
 
 namespace wharf::duckdb {
 namespace {
@@ -34,19 +36,29 @@ class Statement {
 
 }  // namespace
 
-Database::Database() {
+Database::Database(const std::string& time_zone, int64_t now,
+                   const std::vector<std::string>& settings) {
   Call(AdbcDatabaseNew, &database_);
   for (const auto& [name, value] : {std::pair{"driver", "libduckdb.so"},
                                     {"entrypoint", "duckdb_adbc_init"},
                                     {"threads", "1"},
                                     {"autoinstall_known_extensions", "false"},
-                                    {"autoload_known_extensions", "false"},
-                                    {"enable_external_access", "false"}}) {
+                                    {"autoload_known_extensions", "false"}}) {
     Call(AdbcDatabaseSetOption, &database_, name, value);
   }
   Call(AdbcDatabaseInit, &database_);
   Call(AdbcConnectionNew, &connection_);
   Call(AdbcConnectionInit, &connection_, &database_);
+  Query("SET temp_directory = ''");
+  for (const std::string& setting : settings) Query(setting);
+  Query("SET TimeZone = " + Enclose(time_zone, '\''));
+  Query("SET Calendar = 'gregorian'");
+  Query("SET enable_external_access = false");
+  Query("SET lock_configuration = true");
+  for (const std::string_view name : {"now", "get_current_timestamp", "transaction_timestamp"})
+    Query(fmt::format("CREATE MACRO {}() AS to_timestamp({})", name, now));
+  for (const std::string_view name : {"today", "\"current_date\""})
+    Query(fmt::format("CREATE MACRO {}() AS now()::DATE", name));
 }
 
 Database::~Database() {
@@ -62,6 +74,19 @@ arrow::RecordBatchVector Database::Query(const std::string& sql) {
   auto batches = Unwrap(arrow::ImportRecordBatchReader(&stream))->ToRecordBatches();
   if (!batches.ok()) throw Error(Code::kDatabase, "{}", batches.status().message());
   return std::move(batches).ValueUnsafe();
+}
+
+std::vector<std::vector<std::string>> Database::Texts(const std::string& sql) {
+  std::vector<std::vector<std::string>> columns;
+  for (const auto& batch : Query(sql)) {
+    columns.resize(batch->num_columns());
+    for (int i = 0; i < batch->num_columns(); ++i) {
+      ForEachText(batch->column_data(i), [&](std::optional<std::string_view> text) {
+        columns[i].emplace_back(text.value_or(""));
+      });
+    }
+  }
+  return columns;
 }
 
 void Database::Ingest(const std::string& table, const arrow::RecordBatch& rows, bool create) {

@@ -146,6 +146,7 @@ class Runner {
     ThrowIfStopRequested();
     if (!request_.dry_run) {
       VoidPositions(*sink_, request_);
+      if (progress_.before_commit) progress_.before_commit();
       load->Commit();
     }
     if (!request_.dry_run && increment_ != nullptr) increment_->Committed();

@@ -5,6 +5,7 @@
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "engine/change_finder.h"
+#include "engine/follower.h"
 #include "engine/tracker.h"
 #include "types/names.h"
 #include "types/row_hash.h"
@@ -143,7 +144,8 @@ void IncrementalRun::RequireFit(const std::string& target) {
 }
 
 Increment& IncrementalRun::Begin(const Mapping& mapping, std::span<const std::string> target_key) {
-  increment_ = setting_.request.changes
+  increment_ = setting_.request.follows_increments ? FollowIncrements(setting_)
+               : setting_.request.changes
                    ? FindChanges(setting_)
                    : Track(setting_, mapping, KeyOf(setting_.source, mapping, target_key));
   return *increment_;

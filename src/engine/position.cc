@@ -138,11 +138,8 @@ Position Read(const Json& json) {
     position.witness.axis = AxisFrom(witness.at("axis"));
     position.witness.least = MarkFrom(witness.at("least"), position.witness.axis);
   }
-  if (json.contains("record")) {
-    position.record = json["record"];
-  } else {
-    ReadTracking(json, position);
-  }
+  position.record = json.value("record", "");
+  if (json.contains("column") || !json.contains("record")) ReadTracking(json, position);
   return position;
 }
 
@@ -160,9 +157,8 @@ std::string Position::ToText() const {
                             {"least", MarkText(witness.least, witness.axis)}});
   }
   if (!evidence.empty()) json["witness"]["evidence"] = evidence;
-  if (column.empty()) {
-    json["record"] = record;
-  } else {
+  if (column.empty() || !record.empty()) json["record"] = record;
+  if (!column.empty()) {
     json["column"] = column;
     if (axis) json["axis"] = kAxisNames[std::to_underlying(*axis)];
     if (axis && value) json["value"] = MarkText(*value, *axis);

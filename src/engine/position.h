@@ -40,7 +40,8 @@ struct Position {
   std::vector<uint64_t> files_behind;
   std::vector<uint64_t> files_at_floor;
 
-  /// Under `--changes`: tells the record of what was sent from those of other runs.
+  /// Under `--changes`: tells the record of what was sent from those of other runs. For the
+  /// increments of a sheet: its epoch, and the token of the last.
   std::string record;
 
   bool operator==(const Position&) const = default;

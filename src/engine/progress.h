@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <functional>
 
 namespace wharf {
 
@@ -15,6 +16,9 @@ struct Progress {
   std::atomic<uint64_t> bytes = 0;
   /// 0 when unknown.
   std::atomic<uint64_t> total_bytes = 0;
+
+  /// Called, if set, just before the target may change for good.
+  std::function<void()> before_commit;
 
   void StartPass(Phase next) {
     rows = 0;

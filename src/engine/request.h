@@ -75,6 +75,8 @@ struct ExportRequest {
   std::string lookback;
   std::string when;
   bool changes = false;
+  /// Only the source's `Provenance::increments` that the target lacks are delivered.
+  bool follows_increments = false;
   std::string position_name;
   std::string start_at;
   bool reset = false;
@@ -88,7 +90,7 @@ struct ExportRequest {
   std::string since;
   std::string until;
   std::string time_column;
-  /// When the run began, in seconds since 1970. `Completed` sets it.
+  /// When the run began, in seconds since 1970. `Completed` sets it if it is 0.
   int64_t now = 0;
 
   std::vector<std::string> columns;
@@ -120,6 +122,10 @@ struct ExportRequest {
   std::string staging;
   std::string location;
   std::string output_date_pattern;
+  /// Days get only the part of that pattern that shows the date.
+  bool days_without_time = false;
+  /// Standard output gets rows as they come, so a failure leaves its reader with some.
+  bool streams = false;
   TypeProfile type_profile = TypeProfile::kNative;
 
   std::string owner;
@@ -149,7 +155,7 @@ struct ExportRequest {
   /// The options that were applied, in order, from which another process can make the same request.
   std::vector<std::pair<std::string, std::string>> given;
 
-  bool IsIncremental() const { return !track.empty() || changes; }
+  bool IsIncremental() const { return !track.empty() || changes || follows_increments; }
   bool HasTimeRange() const { return !since.empty() || !until.empty(); }
   bool RemovesRows() const { return mode == Mode::kOverwrite || delete_missing; }
   bool MatchesByKey() const { return mode == Mode::kUpsert || mode == Mode::kUpdate; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/settings.h"
 #include "base/strings.h"
@@ -32,7 +33,7 @@ void CheckSource(const ExportRequest& request) {
 }
 
 void CheckIncrement(const ExportRequest& request) {
-  const bool tracks = !request.track.empty();
+  const bool tracks = !request.track.empty() || request.follows_increments;
   Refuse(tracks && request.changes, "--track and --changes cannot go together");
   Refuse(!tracks && !(request.lookback.empty() && request.start_at.empty()),
          "--lookback and --start-at need --track");
@@ -101,19 +102,13 @@ void CheckRequest(const ExportRequest& request) {
     const DatePattern pattern(request.output_date_pattern);
 }
 
-std::optional<uint64_t> CountSetting(const std::string& name) {
-  const std::optional<std::string> text = Setting(name);
-  const std::optional<uint64_t> count = text.and_then(ParseCount);
-  if (text && count.value_or(0) == 0)
-    throw Error(Code::kUsage, "the setting {} must be a count from 1", name);
-  return count;
-}
-
 }  // namespace
 
 ExportRequest Completed(ExportRequest request) {
-  request.now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
-  if (!request.decimal_precision) request.decimal_precision = CountSetting("decimal.precision");
+  if (request.now == 0) request.now = std::chrono::system_clock::to_time_t(CurrentTime());
+  if (const uint64_t digits = CountSetting("decimal.precision", 0, 1);
+      digits > 0 && !request.decimal_precision)
+    request.decimal_precision = digits;
   if (request.changes && !request.mode_is_given) request.mode = Mode::kUpsert;
   CheckRequest(request);
   return request;

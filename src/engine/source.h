@@ -21,6 +21,16 @@ struct Provenance {
     std::string version;
   };
 
+  /// Rows that one run added to a sheet.
+  struct Increment {
+    /// Counted from 1.
+    uint64_t number;
+    /// Tells it from one that got its number in another history, as after a restore.
+    std::string token;
+    /// Empty if it is not to be delivered yet.
+    std::string file;
+  };
+
   /// The same for every run that reads this source, and free of credentials.
   std::string identity;
   /// The source shows all that was there before this moment.
@@ -28,6 +38,10 @@ struct Provenance {
   /// Opening it again would show later changes, as it would not for a pipe.
   bool can_reopen = false;
   std::vector<File> files;
+  /// Of an incremental sheet, in order. The earliest may have been deleted.
+  std::vector<Increment> increments;
+  /// Changes when the sheet starts over.
+  std::string epoch;
 
   /// A database applies `--where` itself, and its rows may commit out of order.
   bool is_database = false;

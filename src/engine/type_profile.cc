@@ -72,6 +72,7 @@ void ApplyTypeProfile(const Mapping& mapping, const Sink* sink, const ExportRequ
     const bool is_new = sink != nullptr && (!existing || existing->type.kind == Kind::kNull);
     Restyle restyle = {
         .date_pattern = is_new || TakesDatesAsText(plan.target.type) ? pattern : nullptr,
+        .days_without_time = request.days_without_time,
         .dates_as_milliseconds = request.type_profile == TypeProfile::kExternal &&
                                  (is_new || !CanConvert(plan.field_type, plan.target.type)),
         .decimal_digits =

@@ -36,7 +36,8 @@ bool IsNamePart(char c) {
 /// The operators bind as SQL's do, so it is enough to see that values and operators take turns.
 class Translator {
  public:
-  explicit Translator(std::string_view expression) : rest_(expression) {}
+  Translator(std::string_view expression, std::optional<int64_t> job_start)
+      : rest_(expression), job_start_(job_start) {}
 
   std::string Translate() {
     Expression(0);
@@ -61,8 +62,13 @@ class Translator {
   }
 
   std::string Value() {
-    if (rest_.starts_with("§") || rest_.starts_with('$'))
-      throw Error(Code::kUsage, "--when: only the sheet of a workbook has a job start time");
+    for (const std::string_view name : {"§jobStartTime", "$jobStartTime"}) {
+      if (!EqualsIgnoringAsciiCase(rest_.substr(0, name.size()), name)) continue;
+      if (!job_start_)
+        throw Error(Code::kUsage, "--when: only the sheet of a workbook has a job start time");
+      rest_.remove_prefix(name.size());
+      return fmt::format("to_timestamp({})", *job_start_);
+    }
     if (rest_.starts_with('#')) {
       rest_.remove_prefix(1);
       const std::string name = StartsQuoted() ? QuotedText() : std::string(TakeWhile(IsNamePart));
@@ -120,11 +126,14 @@ class Translator {
   }
 
   std::string_view rest_;
+  std::optional<int64_t> job_start_;
   std::vector<std::string> sql_;
 };
 
 }  // namespace
 
-std::string WhenAsSql(std::string_view expression) { return Translator(expression).Translate(); }
+std::string WhenAsSql(std::string_view expression, std::optional<int64_t> job_start) {
+  return Translator(expression, job_start).Translate();
+}
 
 }  // namespace wharf

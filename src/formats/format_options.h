@@ -55,6 +55,9 @@ struct WriteOptions {
   std::optional<char> escape;
   bool no_header = false;
   bool spreadsheet_safe = false;
+  /// In CSV, for spreadsheets.
+  bool byte_order_mark = false;
+  bool decimal_comma = false;
 
   /// For the text of a Hive table.
   std::optional<char> item_separator;

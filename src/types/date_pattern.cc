@@ -49,6 +49,26 @@ DatePattern::DatePattern(std::string_view pattern) : text_(pattern) {
   if (!has_time_ && (!has_date_ || Has("msS"))) throw refuse("needs an hour (HH)");
 }
 
+DatePattern DatePattern::DayPart() const {
+  DatePattern day = *this;
+  if (!has_date_) return day;
+  day.has_time_ = day.has_half_day_ = false;
+  day.tokens_.clear();
+  std::vector<Token> literals;
+  for (const Token& token : tokens_) {
+    if (token.count == 0) {
+      literals.push_back(token);
+      continue;
+    }
+    if (std::string_view("yuMdE").contains(token.letter)) {
+      if (!day.tokens_.empty()) day.tokens_.append_range(literals);
+      day.tokens_.push_back(token);
+    }
+    literals.clear();
+  }
+  return day;
+}
+
 bool DatePattern::Has(std::string_view letters) const {
   return std::ranges::any_of(tokens_, [&](const Token& token) {
     return token.count > 0 && letters.contains(token.letter);

@@ -21,6 +21,9 @@ class DatePattern {
   /// Appends a `local` time, whose zone is `offset` seconds ahead of UTC.
   void Format(Moment local, int64_t offset, Buffer& out) const;
 
+  /// From its first letter of the date to its last, less any time between. Itself if it has none.
+  DatePattern DayPart() const;
+
   bool HasOffset() const { return Has("XxZ"); }
   const std::string& text() const { return text_; }
 

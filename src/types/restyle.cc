@@ -65,6 +65,8 @@ bool Restyle::Changes(const FieldType& type) const {
 Column Restyle::Apply(const Column& column, Findings& findings) const {
   if (!Changes(column.type)) return column;
   if (IsDecimal(column.type)) return RoundDecimals(column, decimal_digits, findings);
+  if (column.type.kind == Kind::kDate && date_pattern != nullptr && days_without_time)
+    return FormatDates(column, date_pattern->DayPart(), time_zone, findings);
   if (column.type.IsDate()) {
     return date_pattern != nullptr ? FormatDates(column, *date_pattern, time_zone, findings)
                                    : CountMilliseconds(column, time_zone, findings);

@@ -12,6 +12,7 @@ namespace wharf {
 struct Restyle {
   /// Dates become text in this pattern, or else milliseconds since 1970.
   std::shared_ptr<const DatePattern> date_pattern;
+  bool days_without_time = false;
   bool dates_as_milliseconds = false;
   /// Decimals are rounded to this many significant digits, half away from zero. 0 for all.
   int decimal_digits = 0;

@@ -81,8 +81,9 @@ def test_the_first_invalid_row_stops_an_overwrite(wharf, target):
 def test_an_append_is_published_by_copy_which_may_refuse_a_row(wharf, target):
     target.create("v varchar(40) NOT NULL, id smallint UNIQUE", "'old', -1")
     rows, text = numbered(COUNT, 20)
-    report = load(wharf, target, text, *IN_PIECES, "--verify")
-    assert any(sql.startswith("COPY public.t ") for sql in report["plan"]["statements"])
+    plan = load(wharf, target, text, *IN_PIECES, "--dry-run")["plan"]
+    assert any(sql.startswith("COPY public.t ") for sql in plan["statements"])
+    load(wharf, target, text, *IN_PIECES, "--verify")
     assert target.query("SELECT id, v FROM t ORDER BY id") == [(-1, "old"), *rows]
 
     report = load(wharf, target, "id,v\n-2,a\n7,b\n-3,c\n", *IN_PIECES, "--on-invalid", "drop")

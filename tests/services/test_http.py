@@ -1,12 +1,10 @@
 """The client that the services share."""
 
 import ssl
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
+from harness.certificate import self_signed
 from tests.services.maprdb import MaprDb
 from tests.services.stand_in import serving
 
@@ -15,18 +13,8 @@ KEY = ["--key", "id"]
 
 
 def test_a_certificate_and_its_name_are_checked(wharf, send):
-    make = (
-        "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem"
-        " -subj /CN=x -addext subjectAltName=IP:127.0.0.1"
-    )
-    subprocess.run(
-        [Path(sys.prefix, "bin", "openssl"), *make.split()],
-        cwd=wharf.folder,
-        check=True,
-        capture_output=True,
-    )
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(wharf.folder / "ca.pem", wharf.folder / "key.pem")
+    tls.load_cert_chain(*self_signed(wharf.folder))
     with serving(MaprDb(), tls) as gateway:
         url = f"maprdb://etl@127.0.0.1:{gateway.port}/apps/t"
         for refused in [url, url.replace("127.0.0.1", "localhost") + "?ca=ca.pem"]:

@@ -107,7 +107,8 @@ class FileSink : public Sink {
  private:
   std::unique_ptr<NewFile> CreateFile() const {
     const std::string& path = location_.path;
-    if (IsStandardOutput(path)) return HeldStream(File::Inherited(STDOUT_FILENO, Name()));
+    if (IsStandardOutput(path))
+      return (request_.streams ? DirectStream : HeldStream)(File::Inherited(STDOUT_FILENO, Name()));
     if (is_stream_) return HeldStream(File::Open(path, O_WRONLY));
     return location_.storage->Create(
         path, {.replace = request_.mode != Mode::kAppend, .read_back = request_.verify});

@@ -12,6 +12,7 @@
 #include "connectors/hive/hive_sink.h"
 #include "connectors/hive/hive_source.h"
 #include "connectors/hyper/extract_sink.h"
+#include "connectors/hyper/install.h"
 #include "connectors/maprdb/maprdb_sink.h"
 #include "connectors/mysql/mysql_database.h"
 #include "connectors/mysql/mysql_snapshot.h"
@@ -170,6 +171,44 @@ std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
 }
 
 }  // namespace
+
+bool IsDatabase(const std::string& location) {
+  const System system = Address(location).system();
+  return system != System::kFiles && !IsService(system);
+}
+
+bool KeepsOwnDoubts(const std::string& location) {
+  const System system = Address(location).system();
+  return system == System::kTableau || system == System::kPowerBi;
+}
+
+void Probe(const std::string& location) {
+  const Address address(location);
+  const System system = address.system();
+  const Connectors connectors = AllConnectors();
+  ExportRequest request = {.source = location, .target = location, .dry_run = true};
+  if (system == System::kFiles) {
+    const Location place = Locate(address.text);
+    if (place.storage->Stat(place.path).Exists()) return;
+    throw Error(Code::kNotFound, "{} does not exist", place.path);
+  }
+  if (system != System::kHive && !IsService(system))
+    return void(SnapshotsOf(address, request)()->ListTables(""));
+  if (system == System::kTableau) hyper::FindEngine();
+  // A service's connection may stop short of the name that a target needs.
+  const size_t query = FindQuery(address.text);
+  std::vector<std::string> parts = Split(address.text.substr(0, query), '/');
+  std::erase(parts, "");
+  if (IsService(system) && (system != System::kPowerBi || parts.size() < 3))
+    request.target = std::string(address.text)
+                         .insert(query, system == System::kTableau ? "/wharf/probe" : "/probe");
+  if (system == System::kMaprDb) request.key = {"_id"};
+  try {
+    connectors.make_sink(request)->Open("wharf_probe");
+  } catch (const Error& error) {
+    if (system != System::kTableau || error.code() != Code::kNotFound) throw;
+  }
+}
 
 Connectors AllConnectors() {
   // The AWS library would otherwise ask a host that the user did not name for credentials.

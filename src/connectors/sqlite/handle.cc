@@ -18,6 +18,8 @@ Handle::Handle(std::string path, int flags, std::chrono::milliseconds lock_timeo
   const int status = sqlite3_open_v2(file.c_str(), &opened, flags | SQLITE_OPEN_NOMUTEX, nullptr);
   database_.reset(opened);
   if (status != SQLITE_OK) throw LastError();
+  // Or a user's condition could open any other file, with ATTACH or VACUUM INTO.
+  sqlite3_limit(get(), SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_busy_handler(get(), KeepWaiting, this);
   constexpr int kStepsBetweenLooks = 1'000'000;
   sqlite3_progress_handler(
@@ -35,9 +37,11 @@ int Handle::KeepWaiting(void* handle, int tries) {
 
 Statement Handle::Prepare(const std::string& sql) const {
   sqlite3_stmt* statement = nullptr;
-  if (sqlite3_prepare_v2(get(), sql.c_str(), -1, &statement, nullptr) != SQLITE_OK)
-    throw LastError();
-  return {statement, sqlite3_finalize};
+  const char* rest = nullptr;
+  if (sqlite3_prepare_v2(get(), sql.c_str(), -1, &statement, &rest) != SQLITE_OK) throw LastError();
+  Statement prepared(statement, sqlite3_finalize);
+  if (*rest != '\0') throw Error(Code::kUsage, "the SQL must be one statement");
+  return prepared;
 }
 
 Rows Handle::Query(const std::string& sql) const {

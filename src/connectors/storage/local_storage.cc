@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/fence.h"
 #include "base/staged_file.h"
 #include "base/units.h"
 #include "connectors/storage/streams.h"
@@ -49,6 +50,7 @@ Entry Examine(int parent, const std::string& folder, const char* name) {
 }
 
 void MakeFolders(const std::string& folder) {
+  RequireInsideFence(folder);
   std::error_code error;
   fs::create_directories(OrHere(folder), error);
   if (error) throw Error(Code::kIo, "cannot create {}: {}", folder, error.message());
@@ -126,6 +128,7 @@ class FileSystem : public Storage {
   Entry Stat(const std::string& path) override { return Examine(AT_FDCWD, "", OrHere(path)); }
 
   std::vector<Entry> List(const std::string& folder) override {
+    RequireInsideFence(folder);
     const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(OrHere(folder)), closedir);
     if (stream == nullptr && IsAbsence(errno)) return {};
     if (stream == nullptr) throw Error::FromErrno("list", folder);
@@ -145,6 +148,7 @@ class FileSystem : public Storage {
   }
 
   InputFile Open(const std::string& path, const Entry& listed) override {
+    RequireInsideFence(path);
     const auto version = [](const Entry& entry) {
       return std::tuple(entry.identity, entry.size, entry.modified);
     };
@@ -158,6 +162,7 @@ class FileSystem : public Storage {
   }
 
   std::unique_ptr<NewFile> Create(const std::string& path, NewFileOptions options) override {
+    RequireInsideFence(path);
     return std::make_unique<RenamedFile>(path, options.replace);
   }
   std::unique_ptr<ScratchFile> CreateScratch(const std::string& path) override {
@@ -174,6 +179,7 @@ class FileSystem : public Storage {
   }
 
   bool Move(const std::string& from, const std::string& to) override {
+    RequireInsideFence(to);
     if (std::rename(from.c_str(), to.c_str()) == 0) return true;
     const bool crosses_devices = errno == EXDEV;
     const Error failure = Error::FromErrno("publish", to);
@@ -194,6 +200,7 @@ class FileSystem : public Storage {
   }
 
   void Remove(const std::string& path) override {
+    RequireInsideFence(FolderOf(path));
     if (unlink(path.c_str()) != 0 && errno != ENOENT) throw Error::FromErrno("remove", path);
   }
   void RemoveTree(const std::string& folder) override {

@@ -82,7 +82,23 @@ class HeldBytes : public NewFile {
   File held_ = File::Temporary();
 };
 
+class PassedBytes : public NewFile {
+ public:
+  explicit PassedBytes(File stream) : stream_(std::move(stream)) {}
+
+  void Write(std::string_view bytes) override { stream_.Write(bytes); }
+  InputFile ReadBack() override { throw Error(Code::kUsage, "a stream cannot be read back"); }
+  void Publish() override {}
+
+ private:
+  File stream_;
+};
+
 }  // namespace
+
+std::unique_ptr<NewFile> DirectStream(File stream) {
+  return std::make_unique<PassedBytes>(std::move(stream));
+}
 
 std::shared_ptr<Input> AsInput(File file) { return std::make_shared<FileInput>(std::move(file)); }
 

@@ -16,4 +16,7 @@ InputFile PipedFile(File pipe);
 /// A pipe cannot take bytes back, so they wait in a temporary file until they are published.
 std::unique_ptr<NewFile> HeldStream(File stream);
 
+/// The stream gets each byte at once.
+std::unique_ptr<NewFile> DirectStream(File stream);
+
 }  // namespace wharf

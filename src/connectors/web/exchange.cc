@@ -1,8 +1,5 @@
 #include "connectors/web/exchange.h"
 
-#include <curl/curl.h>
-#include <dlfcn.h>
-
 #include <array>
 #include <optional>
 
@@ -11,6 +8,7 @@
 #include "base/settings.h"
 #include "base/strings.h"
 #include "base/units.h"
+#include "connectors/web/curl.h"
 
 namespace wharf::web {
 namespace {
@@ -18,34 +16,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr size_t kLongestReply = 512 * kMiB;
-
-/// The library and those that it brings take as long to load as a small export takes to run, so
-/// only exports to a service load it.
-void* Symbol(const char* name) {
-  static void* const library = dlopen("libcurl.so.4", RTLD_LAZY);
-  void* const symbol = library == nullptr ? nullptr : dlsym(library, name);
-  if (symbol == nullptr)
-    throw Error(Code::kInternal, "this installation is incomplete: libcurl is missing");
-  return symbol;
-}
-
-#define WHARF_CURL(name) reinterpret_cast<decltype(&curl_##name)>(Symbol("curl_" #name))
-
-struct Curl {
-  decltype(&curl_easy_init) create = WHARF_CURL(easy_init);
-  decltype(&curl_easy_cleanup) destroy = WHARF_CURL(easy_cleanup);
-  decltype(&curl_easy_reset) reset = WHARF_CURL(easy_reset);
-  decltype(&curl_easy_setopt) set = WHARF_CURL(easy_setopt);
-  decltype(&curl_easy_perform) perform = WHARF_CURL(easy_perform);
-  decltype(&curl_easy_getinfo) get = WHARF_CURL(easy_getinfo);
-  decltype(&curl_slist_append) append = WHARF_CURL(slist_append);
-  decltype(&curl_slist_free_all) free_list = WHARF_CURL(slist_free_all);
-};
-
-const Curl& Library() {
-  static const Curl kCurl;
-  return kCurl;
-}
 
 /// What libcurl's callbacks share.
 struct Transfer {
@@ -97,12 +67,12 @@ std::string Response::Header(const std::string& name) const {
 Exchanger::Exchanger(std::string authorities, std::chrono::milliseconds patience)
     : authorities_(authorities.empty() ? Variable("SSL_CERT_FILE") : std::move(authorities)),
       patience_(patience),
-      handle_(Library().create(), Library().destroy) {
+      handle_(LoadCurl().create(), LoadCurl().destroy) {
   if (handle_ == nullptr) throw std::bad_alloc();
 }
 
 Exchanger::Outcome Exchanger::Exchange(const Request& request, std::chrono::seconds grace) {
-  const Curl& curl = Library();
+  const Curl& curl = LoadCurl();
   const auto set = [&](CURLoption option, auto value) { curl.set(handle_.get(), option, value); };
   const std::unique_ptr<curl_slist, decltype(curl.free_list)> headers(
       curl.append(nullptr, "Expect:"), curl.free_list);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/byte_scan.h"
 #include "base/strings.h"
 #include "formats/csv/csv_format.h"
@@ -47,6 +49,15 @@ Column QuoteWhereNeeded(const Column& text, char delimiter, bool any_delimiter) 
   });
 }
 
+Column WithDecimalComma(const Column& numbers) {
+  Findings none;
+  return MapText(numbers, numbers.type, none, [&](size_t row, Buffer& out) {
+    const std::string_view number = numbers.Text(row);
+    out.EndAt(std::ranges::replace_copy(number, out.Room(number.size()), '.', ',').out);
+    return nullptr;
+  });
+}
+
 class CsvWriter : public FileWriter {
  public:
   CsvWriter(Output output, std::span<const TargetColumn> columns, char delimiter,
@@ -54,7 +65,9 @@ class CsvWriter : public FileWriter {
       : output_(std::move(output)),
         delimiter_(delimiter),
         // Without a header any row may be the first, and a spreadsheet may cut at any separator.
-        is_cautious_(columns.size() == 1 || options.no_header || options.spreadsheet_safe) {
+        is_cautious_(columns.size() == 1 || options.no_header || options.spreadsheet_safe),
+        decimal_comma_(options.decimal_comma) {
+    if (options.byte_order_mark) output_("\xEF\xBB\xBF");
     if (options.no_header) return;
     std::vector<Column> names;
     for (const TargetColumn& column : columns) {
@@ -70,7 +83,10 @@ class CsvWriter : public FileWriter {
     std::vector<Column> texts;
     for (const Column& column : columns) {
       texts.push_back(Render(column));
-      if (column.type.kind >= Kind::kString || can_be_in_any_value) {
+      const bool gets_comma = decimal_comma_ && column.type.IsNumber();
+      if (gets_comma) texts.back() = WithDecimalComma(texts.back());
+      if (column.type.kind >= Kind::kString || can_be_in_any_value ||
+          (gets_comma && delimiter_ == ',')) {
         texts.back() = QuoteWhereNeeded(texts.back(), delimiter_, is_cautious_);
       }
     }
@@ -84,6 +100,7 @@ class CsvWriter : public FileWriter {
   Output output_;
   char delimiter_;
   bool is_cautious_;
+  bool decimal_comma_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "engine/report.h"
 #include "engine/state.h"
 
-namespace wharf::cli {
+namespace wharf {
 
 std::string DescribePlans(const Report& report);
 /// The counts and notes of a run that succeeded, or the error of one that did not.
@@ -17,4 +17,4 @@ std::string DescribeInspection(const Inspection& inspection);
 
 std::string DescribeState(const State& state);
 
-}  // namespace wharf::cli
+}  // namespace wharf

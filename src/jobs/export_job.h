@@ -1,0 +1,11 @@
+#pragma once
+
+#include "jobs/run_context.h"
+
+namespace wharf {
+
+/// Runs the context's job, or where it has no run, rehearses it. A failure of the export is in the
+/// ending; one before that is thrown.
+Ending RunExportJob(RunContext& context);
+
+}  // namespace wharf

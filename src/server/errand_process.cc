@@ -1,0 +1,70 @@
+#include "server/errand_process.h"
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "base/cancel.h"
+#include "base/units.h"
+#include "jobs/download.h"
+#include "jobs/errands.h"
+
+namespace wharf::server {
+namespace {
+
+std::string Perform(const Json& errand) {
+  Catalog catalog;
+  const Caller caller(catalog, errand["user"]);
+  const Json& order = errand["order"];
+  if (errand["task"] == "rows") return ReadRows(catalog, caller, order).ToJson();
+  if (errand["task"] == "preview") return Preview(catalog, caller, order).ToJson();
+  if (errand["task"] == "rehearse") return ToText(RehearseJob(catalog, caller, order).report);
+  errand["task"] == "test" ? TestConnection(catalog, caller, order)
+                           : void(Download(catalog, caller, order, "-"));
+  return "";
+}
+
+}  // namespace
+
+ErrandProcess::ErrandProcess(Services& services, const Caller& caller, std::string_view task,
+                             const Json& order)
+    : block_(256 * kKiB, '\0') {
+  if (!services.errand_slots.try_acquire_for(std::chrono::seconds(10)))
+    throw Error(Code::kUnavailable, "too many previews and downloads are under way");
+  slot_.reset(&services.errand_slots);
+  const File input = File::Temporary();
+  input.WriteAt(0, ToText({{"task", task}, {"user", caller.id()}, {"order", order}}));
+  process_ = std::make_unique<SelfProcess>(std::vector<std::string>{"errand"}, input, errors_);
+}
+
+std::string_view ErrandProcess::Read(const std::function<bool()>& gives_up) {
+  while (PollBriefly(process_->output().fd(), POLLIN) == 0) {
+    ThrowIfStopRequested();
+    if (gives_up())
+      throw Error(Code::kTimeout, "it has taken too long").Hint("a run has no such limit");
+  }
+  const size_t count = process_->output().ReadSome(block_);
+  if (count > 0 || process_->process().Succeeds()) return {block_.data(), count};
+  // A library may have printed something before it.
+  const std::string_view printed(block_.data(), errors_.ReadAt(0, block_));
+  const Json error = Json::parse(printed.substr(printed.rfind('\n') + 1), nullptr, false);
+  throw error.is_object() ? ErrorFromJson(error)
+                          : Error(Code::kInternal, "the process that read the data has died");
+}
+
+int DoErrand() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  try {
+    File::Inherited(STDOUT_FILENO, "standard output")
+        .Write(Perform(Json::parse(ReadFile("/dev/stdin"))));
+    return 0;
+  } catch (...) {
+    File::Inherited(STDERR_FILENO, "standard error")
+        .Write("\n" + ToText(ErrorAsJson(CurrentError())));
+    return 1;
+  }
+}
+
+}  // namespace wharf::server
