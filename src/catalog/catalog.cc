@@ -94,8 +94,12 @@ void Catalog::Migrate() {
     throw Error(Code::kRefused, "the catalog in {} was written by a later version of Wharf",
                 home_.string())
         .Hint("use that version");
-  if (version == 0)
-    fs::permissions(home_ / "catalog.db", fs::perms::owner_read | fs::perms::owner_write);
+  // WHARF_HOME itself may have been made by someone who lets others in.
+  fs::permissions(home_ / "catalog.db", fs::perms::owner_read | fs::perms::owner_write);
+  for (const char* name : {"data", "runs"}) {
+    fs::create_directory(home_ / name);
+    fs::permissions(home_ / name, fs::perms::owner_all);
+  }
   Execute("PRAGMA journal_mode = WAL");
   Transaction transaction(*this);
   for (const char* step : Migrations().subspan(version)) Execute(step);

@@ -128,10 +128,10 @@ void StoreObject(Catalog& catalog, Object& object) {
     return;
   }
   MakeRoom(catalog, object, object.path);
-  object.version = 1;
+  object.version = 0;
   object.id = catalog.Number(
       "INSERT INTO objects (kind, path, folder, name, owner, definition, secrets, version, "
-      "created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?, 1, ?8, ?8) RETURNING id",
+      "created_at, updated_at) VALUES (?, ?, ?, ?, ?, ?, ?, 0, ?8, ?8) RETURNING id",
       {KindName(object.kind), object.path, ParentOf(object.path), object.name(), object.owner,
        object.definition, object.secrets, NowMillis()});
 }

@@ -123,8 +123,8 @@ Command ParseVerb(const Verb& verb, std::span<const std::string> arguments) {
 
 /// For any first word but those of an export, its inspection and its state.
 Command ParseOther(std::span<const std::string> words, bool asks_help) {
-  std::vector<Verb> verbs = ObjectVerbs();
-  verbs.append_range(RunVerbs());
+  std::vector<Verb> verbs = RunVerbs();
+  verbs.append_range(ObjectVerbs());
   verbs.append_range(AccountVerbs());
   std::vector<Verb> family;
   for (const Verb& verb : verbs) {

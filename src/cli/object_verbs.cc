@@ -1,7 +1,12 @@
+#include <fcntl.h>
+
 #include <algorithm>
+#include <csignal>
 #include <set>
 
 #include "base/file.h"
+#include "base/private_folder.h"
+#include "base/random_id.h"
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "base/units.h"
@@ -32,9 +37,17 @@ void RunInOrder(Catalog& catalog, int64_t id, std::set<int64_t>& wanted, const J
 }
 
 /// A changed upload is always run, since that is what reads its file.
-int SaveAndRun(Catalog& catalog, std::span<const Draft> drafts, const fs::path& base,
+int SaveAndRun(Catalog& catalog, std::vector<Draft> drafts, const fs::path& base,
                const Json& given) {
   const bool is_dry = FlagOf(given, "dry-run");
+  // Files are copied before the transaction, which others must wait for.
+  const PrivateFolder scratch(ScratchFolder(catalog));
+  for (Draft& draft : drafts) {
+    if (!fs::is_regular_file(draft.new_file)) continue;
+    const fs::path copy = scratch.path() / RandomId();
+    fs::copy_file(std::exchange(draft.new_file, copy), copy);
+    File::Open(copy, O_RDONLY).Sync();
+  }
   Catalog::Transaction transaction(catalog);
   const std::vector<Saved> saved = SaveObjects(catalog, {}, drafts, base);
   if (!is_dry) transaction.Commit();
@@ -64,7 +77,7 @@ int Upload(const Json& given) {
     draft.definition = earlier->definition;
   draft.definition["file"] = draft.new_file.filename();
   if (given.contains("type")) draft.definition["type"] = given["type"];
-  return SaveAndRun(catalog, {&draft, 1}, fs::current_path(), given);
+  return SaveAndRun(catalog, {draft}, fs::current_path(), given);
 }
 
 int AddConnection(const Json& given) {
@@ -133,6 +146,8 @@ int DownloadTo(const Json& given) {
 int PreviewSheet(const Json& given) {
   Catalog catalog;
   Json order = OrderFor(catalog, given);
+  // A query heeds no stop request, and there is nothing to roll back.
+  for (const int number : {SIGINT, SIGTERM}) std::signal(number, SIG_DFL);
   order["limit"] = CountOf(given, "rows", 10);
   const Inspection inspection = Preview(catalog, {}, order);
   Print(FlagOf(given, "json") ? inspection.ToJson() + "\n" : DescribeInspection(inspection));

@@ -77,7 +77,7 @@ class Follower : public Increment {
         std::ranges::find(increments, position.value->whole, &Provenance::Increment::number);
     if (same != increments.end()) return position.record == RecordOf(*same);
     return position.record.starts_with(provenance_.epoch + ":") && !increments.empty() &&
-           position.value->whole < increments.front().number;
+           position.value < Mark{increments.front().number};
   }
 
   const Provenance& provenance_;

@@ -36,7 +36,7 @@ std::string LocationAt(Catalog& catalog, const Object& holder, const std::string
                        const Json& place, std::string& table) {
   const std::optional<Reference> to = ReferenceIn(catalog, place);
   if (!to) return Unseal(catalog, holder, field, place);
-  const std::string start = LocationOf(catalog, to->object);
+  std::string start = LocationOf(catalog, to->object);
   if (IsDatabase(start)) {
     if (to->rest.size() > 1 && !table.empty())
       throw Error(Code::kUsage, "the table is named twice: after @{}, and as an option",

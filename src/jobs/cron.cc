@@ -24,8 +24,9 @@ struct CronField {
   std::string_view words;
 
   Error Wrong(std::string_view text) const {
-    return Error(Code::kUsage, "the cron expression has {} for its {}, which runs from {} to {}",
-                 Quoted(text), name, least, most);
+    return {Code::kUsage, "the cron expression has {} for its {}, which runs from {} to {}",
+            Quoted(text), name,
+            least,        most};
   }
 
   uint64_t Value(const std::string& text) const {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/fence.h"
 #include "base/file.h"
 #include "base/random_id.h"
 #include "base/strings.h"
@@ -35,17 +34,15 @@ void AnchorConnection(Catalog& catalog, const Caller& caller, Json& definition, 
     RequireAllowedPath(catalog, url, AllowedFolders(catalog));
 }
 
-/// Returns where the copy is, within the object's data.
-std::string CopyIn(Catalog& catalog, int64_t object, const fs::path& file,
+/// Returns where the file now is too, within the object's data.
+std::string LinkIn(Catalog& catalog, int64_t object, const fs::path& file,
                    const std::string& name) {
   CheckName(name);
   if (!fs::is_regular_file(file)) throw Error(Code::kNotFound, "{} is not a file", file.string());
   const fs::path stored = fs::path("upload-" + RandomId()) / name;
   const fs::path copy = DataFolder(catalog, object) / stored;
   fs::create_directories(copy.parent_path());
-  // What the server has received is its own, and need not be copied while others wait.
-  IsWithin(file, ScratchFolder(catalog)) ? fs::create_hard_link(file, copy)
-                                         : void(fs::copy_file(file, copy));
+  fs::create_hard_link(file, copy);
   for (fs::path path = copy; path != catalog.home(); path = path.parent_path())
     File::Open(path, O_RDONLY).Sync();
   return stored;
@@ -73,7 +70,7 @@ void KeepUpload(Catalog& catalog, const Draft& draft, Object& object, const Obje
   const bool stays =
       draft.new_file.empty() ||
       (has_same_name && HasSameContent(draft.new_file, DataFolder(catalog, object.id) / had));
-  object.definition["file"] = stays ? had : CopyIn(catalog, object.id, draft.new_file, name);
+  object.definition["file"] = stays ? had : LinkIn(catalog, object.id, draft.new_file, name);
 }
 
 void CheckUse(const Object& object, const PlaceField& place, const Reference& to) {

@@ -11,7 +11,7 @@ struct Draft {
   ObjectKind kind = ObjectKind::kFolder;
   std::string path;
   Json definition = Json::object();
-  /// For an upload: a file to copy, in place of the one that it has.
+  /// For an upload: a file in the `ScratchFolder`, in place of the one that it has.
   std::filesystem::path new_file;
 };
 

@@ -120,10 +120,9 @@ class ExportJob {
 
   /// With `tables`, each table has left a file of its own.
   void GatherRejects(Report& report) const {
-    std::vector<std::string> files;
-    for (Report& table : report.tables) files.push_back(std::exchange(table.rejects_file, ""));
-    for (const std::string& file : files) {
-      if (!file.empty()) AppendAndRemove(file, request_.rejects);
+    for (Report& table : report.tables) {
+      if (!table.rejects_file.empty())
+        AppendAndRemove(std::exchange(table.rejects_file, ""), request_.rejects);
     }
     std::error_code absent;
     if (fs::file_size(request_.rejects, absent) == 0) fs::remove(request_.rejects);

@@ -28,7 +28,8 @@ Json DescribeResults(Catalog& catalog, const Caller& caller, int64_t id);
 /// The id at a path, or of `@name`. Throws `Code::kNotFound`.
 int64_t IdAt(Catalog& catalog, const std::string& path);
 
-/// What a YAML text defines. Only a local caller's uploads name files, which start at `base`.
+/// What a YAML text defines. Only a local caller's uploads name files, which start at `base` and
+/// are still to be copied.
 std::vector<Draft> DraftsInYaml(Catalog& catalog, const Caller& caller, const std::string& text,
                                 const std::filesystem::path& base);
 /// The reverse, for all that the caller may view at or below a path.

@@ -110,7 +110,9 @@ void AppendAndRemove(const std::string& from, const std::string& to) {
     const File source = File::Open(from, O_RDONLY);
     const File target = File::Open(to, O_WRONLY | O_CREAT | O_APPEND);
     std::string block(kMiB, '\0');
-    while (const size_t count = source.ReadSome(block)) target.Write({block.data(), count});
+    // Unlike `ReadSome`, this goes on for a run that is being stopped.
+    for (uint64_t at = 0; at < source.Size(); at += block.size())
+      target.Write({block.data(), source.ReadAt(at, block)});
     target.Sync();
   }
   fs::remove(from);

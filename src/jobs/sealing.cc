@@ -25,7 +25,8 @@ std::string Spelled(std::string_view kind, const std::string& name) {
 
 /// Placeholders are no secret, so a text stays as it is if it has no other.
 std::string Masked(const std::string& field, const std::string& text) {
-  const std::string bare = ReplacePlaceholders(text, [](auto, auto) { return std::string(kMask); });
+  const std::string bare =
+      ReplacePlaceholders(text, [](auto, const auto&) { return std::string(kMask); });
   const bool is_secret = field == "password" || field == "token";
   std::string masked = is_secret ? std::string(kMask) : MaskSecrets(bare);
   // The path of a webhook is often its only secret.
@@ -97,8 +98,7 @@ bool Seal(Catalog& catalog, const Caller& caller, Object& object, const Object& 
   Json before = Json::object();
   try {
     before = SecretsOf(catalog, earlier);
-  } catch (
-      const Error&) {  // NOLINT(bugprone-empty-catch): without the key, they must be given again.
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): they must then be given again.
   }
   Sealer sealer(caller, goes_elsewhere ? Json() : before, is_connection);
   for (const auto& field : definition.items()) {

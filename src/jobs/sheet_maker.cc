@@ -215,7 +215,7 @@ void SheetMaker::Load(const std::string& name, const Json& definition, Sheet& sh
                      request);
   } else if (binding.stored != nullptr && request.given.empty() && !FlagOf(definition, "keep")) {
     sheet.stored = binding.stored->Whole();
-    if (!sheet.stored.empty()) return void(inputs_.push_back(std::move(binding.stored)));
+    if (!sheet.stored.empty()) return inputs_.push_back(std::move(binding.stored));
   }
   Export(binding, sheet);
 }

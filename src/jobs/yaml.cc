@@ -80,7 +80,8 @@ void Write(const Json& json, YAML::Emitter& out) {
       Write(member.value(), out << YAML::Key << member.key() << YAML::Value);
     out << YAML::EndMap;
   } else if (json.is_array()) {
-    out << YAML::Flow << YAML::BeginSeq;
+    if (json.empty() || !json.front().is_structured()) out << YAML::Flow;
+    out << YAML::BeginSeq;
     for (const Json& item : json) Write(item, out);
     out << YAML::EndSeq;
   } else if (json.is_string()) {

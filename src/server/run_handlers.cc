@@ -57,6 +57,7 @@ Response Metrics(Call& call) {
   add("unsent_notices", "gauge", "Mails and webhooks that are still to be sent.", "",
       catalog.Rows("SELECT count(*) FROM outbox"));
   std::vector<Json> replies;
+  replies.reserve(call.services.replies.size());
   for (const auto& count : call.services.replies)
     replies.push_back(Json::array({fmt::format("{}xx", replies.size() + 1), count.load()}));
   add("http_replies_total", "counter", "Replies since the server started.", "class", replies);
