@@ -53,7 +53,11 @@ def jobs(
 
 
 def memory_jobs(
-    shape: Shape, postgres: PostgresJobs, files: FileJobs, services: ServiceJobs
+    shape: Shape,
+    postgres: PostgresJobs,
+    files: FileJobs,
+    services: ServiceJobs,
+    serving: ServerJobs,
 ) -> Iterator[tuple[str, Callable[[], Timing]]]:
     yield "parquet into PostgreSQL", partial(postgres.memory, shape, "parquet")
     yield "csv into PostgreSQL", partial(postgres.memory, shape, "csv")
@@ -61,6 +65,7 @@ def memory_jobs(
     yield "csv to parquet", partial(files.memory, shape, "csv", "parquet")
     yield "parquet to csv", partial(files.memory, shape, "parquet", "csv")
     yield "parquet into a slow MapR-DB gateway", partial(services.memory, shape)
+    yield "a download as CSV", partial(serving.memory, shape)
 
 
 def verdict(goal: str, met: bool) -> str:
@@ -126,13 +131,15 @@ def main() -> None:
         listed += ClusterJobs(postgres, Path(scratch), cleanup).listed(shape)
         services = ServiceJobs(wharf, Path(scratch), DATA, cleanup)
         listed += services.listed(shape)
-        listed += ServerJobs(wharf, Path(scratch), DATA, cleanup).listed(shape)
+        serving = ServerJobs(wharf, Path(scratch), DATA, cleanup)
+        listed += serving.listed(shape)
         selected = [make for tags, make in listed if words <= set(tags.split())]
         if selected:
             print_ratios(selected, arguments.runs)
         if words <= {"memory"}:
             print_memory(
-                memory_jobs(shape["tenfold"], postgres, files, services), shape["tenfold"].rows
+                memory_jobs(shape["tenfold"], postgres, files, services, serving),
+                shape["tenfold"].rows,
             )
         elif not selected:
             parser.error("no job has all of these words")

@@ -17,7 +17,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from bench.data import Shape, generate
-from bench.measure import Command, Contender, Job, Timing, run_process
+from bench.measure import Command, Contender, Job, Timing, run_process, run_with_memory
 from harness.server import running_server
 
 CLIENTS = 50
@@ -155,6 +155,20 @@ class ServerJobs:
             unchecked("wharf", ours),
             [unchecked(f"of {small.rows:,}", theirs)],
             repeats=3,
+        )
+
+    def memory(self, shape: Shape) -> Timing:
+        """Of the process that the server starts for a download, run by itself."""
+        self._stored(shape)
+        return run_with_memory(
+            [
+                "env",
+                f"WHARF_HOME={self._plain.home}",
+                self.wharf,
+                "download",
+                f"/stored/{shape.name}",
+                "-",
+            ]
         )
 
     def _stored(self, shape: Shape) -> int:
