@@ -16,14 +16,15 @@ std::string ToText(const Json& json, int indent) {
 
 Json ParseJson(std::string_view text) {
   constexpr int kDeepest = 32;
-  // Each key is sought among those before it.
-  constexpr int kMostKeys = 20'000;
-  int keys = 0;
+  // For each key and each object, the parser goes through those before it.
+  constexpr int kMostMembers = 20'000;
+  int members = 0;
   Json json = Json::parse(
       text,
       [&](int depth, Json::parse_event_t event, Json& /*value*/) {
-        keys += static_cast<int>(event == Json::parse_event_t::key);
-        if (depth > kDeepest || keys > kMostKeys)
+        members += static_cast<int>(event == Json::parse_event_t::key ||
+                                    event == Json::parse_event_t::object_start);
+        if (depth > kDeepest || members > kMostMembers)
           throw Error(Code::kUsage, "the JSON is nested too deeply, or has too many members");
         return true;
       },

@@ -45,9 +45,10 @@ std::string LocationAt(Catalog& catalog, const Object& holder, const std::string
     return start;
   }
   std::string location = Below(start, to->rest);
-  if (holder.owner != 0 && IsLocalPath(start) && !to->rest.empty())
-    RequireAllowedPath(catalog, location, {start});
-  if (holder.owner != 0 && IsLocalPath(start)) Fence(start);
+  if (holder.owner != 0 && IsLocalPath(start)) {
+    RequireAllowedPath(catalog, location, {BeforeWildcards(start)});
+    Fence(BeforeWildcards(start));
+  }
   return location;
 }
 

@@ -37,6 +37,11 @@ void SetAllowedFolders(Catalog& catalog, const std::vector<std::string>& folders
   catalog.SetFact("allowed folders", ToText(folders));
 }
 
+std::string BeforeWildcards(const std::string& path) {
+  const size_t wildcard = path.find_first_of("*?[{\\");
+  return wildcard == std::string::npos ? path : path.substr(0, path.rfind('/', wildcard) + 1);
+}
+
 void RequireAllowedPath(const Catalog& catalog, const std::string& location,
                         const std::vector<std::string>& folders) {
   if (!location.starts_with('/') || location.contains("://") || location.contains("${"))
@@ -49,11 +54,7 @@ void RequireAllowedPath(const Catalog& catalog, const std::string& location,
       return IsWithin(path, follows_links ? fs::weakly_canonical(folder) : fs::path(folder));
     });
   };
-  const size_t wildcard = location.find_first_of("*?[{\\");
-  const std::string fixed = wildcard == std::string::npos
-                                ? location
-                                : location.substr(0, location.rfind('/', wildcard) + 1);
-  for (const std::string& path : {fixed, location}) {
+  for (const std::string& path : {BeforeWildcards(location), location}) {
     std::error_code unreadable;
     const fs::path real = fs::weakly_canonical(path, unreadable);
     if (unreadable || (path + "/").contains("/../") || !is_in(path, false) || !is_in(real, true) ||

@@ -10,6 +10,9 @@ namespace wharf {
 std::vector<std::string> AllowedFolders(Catalog& catalog);
 void SetAllowedFolders(Catalog& catalog, const std::vector<std::string>& folders);
 
+/// The folder in which a glob starts; any other path as it is.
+std::string BeforeWildcards(const std::string& path);
+
 /// Throws `Code::kForbidden` unless `location` is a path or glob in one of the `folders` that
 /// takes in no part of WHARF_HOME.
 void RequireAllowedPath(const Catalog& catalog, const std::string& location,

@@ -4,6 +4,7 @@
 
 #include "base/cancel.h"
 #include "base/strings.h"
+#include "connectors/registry/locations.h"
 #include "engine/export.h"
 #include "engine/slice.h"
 #include "engine/sql_query.h"
@@ -46,8 +47,14 @@ void RequireSameShape(const Json& earlier, const Json& columns) {
 }
 
 /// Text that is read anew could be taken for numbers this time.
-void KeepTextAsText(const Json& earlier, const Source& source, ExportRequest& request) {
-  for (const Field& field : source.schema()) {
+void KeepTextAsText(const Json& earlier, const Connectors& connectors, ExportRequest& request) {
+  if (IsDatabase(request.source)) return;
+  Schema schema;
+  try {
+    schema = connectors.open_source(request)->schema();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the export retries or reports it.
+  }
+  for (const Field& field : schema) {
     const bool was_text =
         std::ranges::contains(earlier, Json{{"name", field.name}, {"type", "string"}});
     const bool is_exported =
@@ -211,8 +218,7 @@ void SheetMaker::Load(const std::string& name, const Json& definition, Sheet& sh
       return WithPosition(make(same), from, sheet.position);
     };
     if (!sheet.series.is_null())
-      KeepTextAsText(StoredJson(sheet.series["columns"]), *connectors.open_source(request),
-                     request);
+      KeepTextAsText(StoredJson(sheet.series["columns"]), connectors, request);
   } else if (binding.stored != nullptr && request.given.empty() && !FlagOf(definition, "keep")) {
     sheet.stored = binding.stored->Whole();
     if (!sheet.stored.empty()) return inputs_.push_back(std::move(binding.stored));

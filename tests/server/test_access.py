@@ -191,6 +191,10 @@ def test_the_catalog_is_out_of_reach_even_inside_an_allowed_folder(home, wharf):
     with home.started("--allow-path", wharf.folder) as server, Client(server.url, token) as user:
         for source in (home.folder / "catalog.db", wharf.folder, wharf.folder / "h*" / "key"):
             user.create("link", "/l", 403, source=str(source))
+        home.apply(connections={"all": {"url": f"{wharf.folder}/"}})
+        for number, source in enumerate(["@all", "@all/home/key"]):
+            link = user.create("link", f"/l{number}", source=source)
+            user.call("GET", f"objects/{link['id']}/preview", status=403)
 
 
 def test_no_sql_reaches_a_file_a_host_or_a_setting(home, wharf, user):

@@ -72,6 +72,7 @@ def test_malformed_bodies_and_parameters_are_refused(admin):
         (b"{", 400),
         (b"\xff", 400),
         (b"[" * 100_000, 400),
+        (b"[" + b"{}," * 300_000 + b"{}]", 400),
         (b" " * (2**20 + 1), 413),
         (b"[]", 422),
         (b'{"kind": "folder", "path": ["/a"]}', 422),
