@@ -66,10 +66,10 @@ int64_t CountOf(const Json& object, const std::string& field, int64_t usual) {
 }
 
 bool FlagOf(const Json& object, const std::string& field) {
-  const std::string text = TextOf(object, field, "false");
-  if (text != "true" && text != "false")
+  const std::string text = LowerAscii(TextOf(object, field, "false"));
+  if (text != "true" && text != "false" && text != "yes" && text != "no")
     throw Error(Code::kUsage, "{} must be true or false", field);
-  return text == "true";
+  return text == "true" || text == "yes";
 }
 
 std::vector<std::string> TextsOf(const Json& object, const std::string& field) {

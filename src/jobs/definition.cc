@@ -82,6 +82,7 @@ void RefuseUnknown(const Json& fields, std::string_view what,
 std::vector<std::string> ValuesOf(const Json& fields, const Option& option) {
   const std::string name(option.name);
   const Json& value = fields[name];
+  if (option.arity == Option::Arity::kFlag) return {FlagOf(fields, name) ? "true" : "false"};
   // To YAML, the policy's name is no text.
   if (value.is_null() && name == "on-invalid") return {"null"};
   if (value.is_structured() && option.arity != Option::Arity::kRepeated)

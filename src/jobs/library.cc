@@ -97,6 +97,7 @@ int64_t IdAt(Catalog& catalog, const std::string& path) {
 std::vector<Draft> DraftsInYaml(Catalog& catalog, const Caller& caller, const std::string& text,
                                 const fs::path& base) {
   const Json file = ParseYaml(text);
+  if (file.is_null()) throw Error(Code::kUsage, "the file is empty");
   RequireOnly(file, {"folders", "connections", "uploads", "imports", "links", "workbooks", "jobs"},
               "the file");
   std::vector<Draft> drafts;

@@ -66,6 +66,14 @@ class YamlReader {
   size_t budget_;
 };
 
+std::string LikelyCause(const std::string& text) {
+  if (text.starts_with("```")) return "remove the lines of ``` around it";
+  if (text.contains("\n\t")) return "indent with spaces, not tabs";
+  if (text.contains("\u00A0"))
+    return "it has no-break spaces, as text from a web page may; use plain ones";
+  return "put a value in quotes if it starts with @ or has any of { } [ ] , : #";
+}
+
 /// Whether it reads back the same from a block of lines, in which SQL is easier to read.
 bool FitsInBlock(const std::string& text) {
   return text.ends_with('\n') && !text.ends_with("\n\n") && IsLetter(text.front()) &&
@@ -100,14 +108,15 @@ void Write(const Json& json, YAML::Emitter& out) {
 
 Json ParseYaml(const std::string& text) {
   try {
-    const std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    const std::vector<YAML::Node> documents =
+        YAML::LoadAll(text.contains('\n') ? text : ReplaceAll(text, "\r", "\n"));
     if (documents.size() > 1)
       throw Error(Code::kUsage, "it has several YAML documents")
           .Hint("join them, without the --- between");
     return documents.empty() ? Json() : YamlReader(text.size()).Read(documents.front(), 0);
   } catch (const YAML::Exception& error) {
     throw Error(Code::kUsage, "line {}: {}", error.mark.line + 1, error.msg)
-        .Hint("put a value in quotes if it starts with @ or has any of { } [ ] , : #");
+        .Hint(LikelyCause(text));
   }
 }
 

@@ -48,7 +48,7 @@ workbooks:
   /a/w:
     retention: 3
     sheets:
-      z: {sql: "select 'a: #b'\\n  from l", keep: true}
+      z: {sql: "select 'a: #b'\\n  from l", keep: True}
       l: {link: /a/l}
       b: {sql: "select 1\\n  from l\\n"}
 """
@@ -139,6 +139,8 @@ def test_a_fault_is_named_and_nothing_is_saved(home, wharf, sections, words):
     [
         ("jobs:\n  /j: {}\n  /j: {}\n", 'line 3: "/j" is given twice'),
         ("jobs:\n  /j:\n    target: @shop\n", "line 3"),
+        ("jobs:\n\t/j: {}\n", "not tabs"),
+        ("# nothing yet\n", "is empty"),
         (
             "a: &a [x,x,x,x,x,x,x,x,x]\n"
             + "".join(
