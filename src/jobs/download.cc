@@ -9,6 +9,7 @@
 #include "base/private_folder.h"
 #include "base/settings.h"
 #include "base/strings.h"
+#include "connectors/registry/locations.h"
 #include "engine/export.h"
 #include "engine/slice.h"
 #include "jobs/binding.h"
@@ -101,7 +102,7 @@ uint64_t Download(Catalog& catalog, const Caller& caller, const Json& order,
                  ((sheet.sheet().empty() ? object.name() : sheet.sheet()) + "." + format))
                     .string()
               : file;
-  request.target = path == "-" ? path : "file://" + PercentEncode(path, "/-._");
+  request.target = path == "-" ? path : FileLocation(path);
   request.streams = true;
   Progress unseen;
   const Report report = RunExport(request, binding.connectors, unseen);

@@ -1,6 +1,7 @@
 #include "jobs/sheet_maker.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/cancel.h"
 #include "base/strings.h"
@@ -9,6 +10,7 @@
 #include "engine/slice.h"
 #include "engine/sql_query.h"
 #include "engine/summary.h"
+#include "jobs/open_decimals.h"
 #include "jobs/tracked_file.h"
 
 namespace wharf {
@@ -23,15 +25,22 @@ bool IsBeyondSql(const FieldType& type) {
          std::ranges::any_of(type.children, IsBeyondSql, &Field::type);
 }
 
-/// DuckDB would read these with a loss, and say nothing.
-void RequireFitForSql(const std::string& name, const StoredPart& part) {
-  for (const Json& column : part.columns) {
-    if (!IsBeyondSql(TypeOf(column))) continue;
-    throw Error(Code::kSchemaMismatch, "SQL cannot hold the {} of {} in {}", TextOf(column, "type"),
-                Quoted(TextOf(column, "name")), Quoted(name))
+/// DuckDB would round these, or compare them as text, and say nothing.
+void RequireFitForSql(const std::string& name, std::span<const StoredPart> parts) {
+  const auto refusal = [&](const std::string& type, const std::string& column) {
+    return Error(Code::kSchemaMismatch, "SQL cannot hold the {} of {} in {}", type, Quoted(column),
+                 Quoted(name))
         .Hint(
-            "give that sheet a type for it, such as string or timestamptz, or leave it out with "
-            "columns");
+            "give that sheet a type for it, such as float, string or timestamptz, or leave it out "
+            "with columns");
+  };
+  for (const StoredPart& part : parts) {
+    for (const Json& column : part.columns) {
+      if (column.contains("exact_type")) throw refusal(column["exact_type"], column["name"]);
+    }
+  }
+  for (const auto together = OpenParts(parts, {}, name); const Field& field : together->schema()) {
+    if (IsBeyondSql(field.type)) throw refusal(field.type.Name(), field.name);
   }
 }
 
@@ -143,12 +152,8 @@ std::vector<std::string> SheetMaker::FilesFor(const std::string& name, const std
           .Hint("run with --reset to read them again");
     read.is_read_whole = true;
   }
-  std::vector<std::string> files;
-  for (const StoredPart& part : parts) {
-    RequireFitForSql(input, part);
-    files.push_back(part.file);
-  }
-  return files;
+  RequireFitForSql(input, parts);
+  return std::ranges::to<std::vector>(parts | std::views::transform(&StoredPart::file));
 }
 
 void SheetMaker::Query(const std::string& name, const Json& definition, Sheet& sheet) {
@@ -192,9 +197,8 @@ void SheetMaker::Bind(const Json& definition, Binding& binding) {
   }
   const std::string origin = OriginField(definition);
   if (origin == "file") {
-    request.source = DataFolder(catalog_, context_.object.id) / TextOf(definition, "file");
-    // Its name is the user's, and could be taken for a placeholder.
-    request.source = "file://" + PercentEncode(request.source, "/-._");
+    request.source =
+        FileLocation(DataFolder(catalog_, context_.object.id) / TextOf(definition, "file"));
   } else {
     binding.SetSource(context_.object, origin, definition[origin]);
   }
@@ -266,7 +270,7 @@ void SheetMaker::TakeNew(const std::string& name, const Json& definition, Bindin
 
 void SheetMaker::Export(Binding& binding, Sheet& sheet) {
   const std::string file = NewFile();
-  binding.request.target = "file://" + PercentEncode(file, "/-._");
+  binding.request.target = FileLocation(file);
   binding.request.rejects = folder_ / "rejects";
   const Report report = RunExport(binding.request, binding.connectors, context_.progress);
   if (!context_.run.is_null())
@@ -274,7 +278,7 @@ void SheetMaker::Export(Binding& binding, Sheet& sheet) {
                     PathOf(catalog_, context_.object.id, context_.id(), RunFile::kRejects));
   context_.Log(LogLevel::kDebug, DescribePlans(report));
   if (report.error) throw Error(*report.error);
-  sheet.made = DescribePart(file);
+  sheet.made = WithTypedDecimals(DescribePart(file), report.plan.value_or(Plan()), NewFile());
   sheet.counts = report.rows;
   sheet.notes.append_range(report.notes);
 }

@@ -81,6 +81,19 @@ def test_sums_and_odd_types_are_stored_exactly(home, wharf):
     assert pq.read_table(wharf.folder / "big.parquet")["big"].to_pylist() == [27 * 10**18 + 6]
 
 
+def test_a_numeric_without_a_precision_stays_a_number(home, postgres_url, postgres):
+    postgres.execute("CREATE TABLE t (id serial, n numeric); INSERT INTO t (n) VALUES (9), (NULL)")
+    sheet = {"link": postgres_url, "source-table": "t", "track": "id"}
+    with_sql(home, "select max(n)::text as most, sum(n)::text as total from t", t=sheet)
+    home.run("/w")
+    postgres.execute("INSERT INTO t (n) VALUES (10.25), (-0.001)")
+    home.run("/w")
+    assert home.rows("/w/totals") == [("10.250", "19.249")]
+    postgres.execute("INSERT INTO t (n) VALUES ('NaN')")
+    assert "earlier increments" in home.failure("/w")
+    assert "SQL cannot hold the big_decimal" in home.failure("/w", "--reset")
+
+
 def test_a_number_that_sql_would_bend_is_refused(home):
     pq.write_table(
         pa.table({"n": pa.array([Decimal(10**45 + 1)], pa.decimal256(50))}),

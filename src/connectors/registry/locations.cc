@@ -172,6 +172,10 @@ std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
 
 }  // namespace
 
+std::string FileLocation(const std::string& path) {
+  return "file://" + PercentEncode(path, "/-._");
+}
+
 bool IsDatabase(const std::string& location) {
   const System system = Address(location).system();
   return system != System::kFiles && !IsService(system);

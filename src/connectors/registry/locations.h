@@ -7,6 +7,9 @@ namespace wharf {
 /// Picks the connector for each end of a request by how its location is written.
 Connectors AllConnectors();
 
+/// A location for a path, whatever that holds.
+std::string FileLocation(const std::string& path);
+
 // These throw for a location that is of no known kind.
 
 /// Whether it holds tables, as opposed to being one.
