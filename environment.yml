@@ -25,6 +25,7 @@ dependencies:
   - libdeflate
   - liblzma-devel
   - libzip
+  - quickjs>=2025.09
   - simdjson=4
   - snappy
   - tomlplusplus

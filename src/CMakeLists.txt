@@ -12,6 +12,7 @@ wharf_layer(formats/text USES formats LINKS ${ICONV_LIBRARY})
 wharf_layer(formats/csv USES formats/text)
 wharf_layer(formats/hive_text USES formats/csv)
 wharf_layer(formats/records USES formats/text)
+wharf_layer(formats/sqoop_text USES formats/csv formats/records)
 wharf_layer(formats/json USES formats/records)
 wharf_layer(formats/key_value USES formats/records)
 wharf_layer(formats/xml USES formats/records LINKS ${EXPAT_LIBRARY})
@@ -22,7 +23,8 @@ wharf_layer(formats/ipc USES formats/arrow)
 wharf_layer(formats/orc USES formats/arrow LINKS ${ORC_LIBRARY})
 wharf_layer(formats/parquet USES formats/arrow LINKS Parquet::parquet_shared)
 wharf_layer(formats/registry
-  USES formats/avro formats/hive_text formats/json formats/key_value formats/xlsx formats/xml)
+  USES formats/avro formats/hive_text formats/json formats/key_value formats/sqoop_text
+    formats/xlsx formats/xml)
 
 wharf_layer(engine USES formats)
 wharf_layer(cluster USES engine LINKS OpenSSL::SSL)
@@ -54,9 +56,12 @@ wharf_layer(connectors/registry
 
 wharf_layer(catalog USES base LINKS nlohmann_json::nlohmann_json OpenSSL::Crypto ${SQLITE3_LIBRARY})
 wharf_layer(jobs USES catalog cluster connectors/registry LINKS yaml-cpp::yaml-cpp)
-wharf_layer(server USES jobs LINKS OpenSSL::SSL)
+wharf_layer(sqoop USES connectors/registry LINKS ${EXPAT_LIBRARY})
+wharf_layer(qubole USES jobs sqoop LINKS ${QUICKJS_LIBRARY})
+wharf_layer(server USES qubole LINKS OpenSSL::SSL)
 file(READ server/openapi.yaml openapi_source)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server/openapi.yaml)
+file(READ server/qubole.yaml qubole_source)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS server/openapi.yaml server/qubole.yaml)
 configure_file(server/openapi_source.cc.in openapi_source.cc @ONLY)
 target_sources(wharf_server PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/openapi_source.cc)
 

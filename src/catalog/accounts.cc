@@ -26,6 +26,12 @@ void RequireIn(Catalog& catalog, std::string_view kind, const std::string& name)
     throw Error(Code::kNotFound, "there is no {} {}", kind, Quoted(name));
 }
 
+void RequireFree(Catalog& catalog, std::string_view kind, const std::string& name) {
+  CheckName(name);
+  if (catalog.Number(fmt::format("SELECT count(*) FROM {}s WHERE name = ?", kind), {name}) > 0)
+    throw Error(Code::kRefused, "the {} {} already exists", kind, Quoted(name));
+}
+
 void RefuseBuiltIn(std::string_view kind, const std::string& name) {
   const bool is_built_in =
       name == "viewer" || (kind == "group" ? name == "system-admin" || name == "system-user"
@@ -176,12 +182,23 @@ void SaveGroup(Catalog& catalog, const Caller& caller, const std::string& name,
   Administer(catalog, caller, [&] {
     CheckName(name);
     RefuseBuiltIn("group", name);
-    catalog.Change("INSERT OR IGNORE INTO groups VALUES (?)", {name});
+    catalog.Change("INSERT OR IGNORE INTO groups (name) VALUES (?)", {name});
     catalog.Change(R"(DELETE FROM group_roles WHERE "group" = ?)", {name});
     for (const std::string& role : roles) {
       RequireIn(catalog, "role", role);
       catalog.Change("INSERT OR IGNORE INTO group_roles VALUES (?, ?)", {name, role});
     }
+  });
+}
+
+void SetMembers(Catalog& catalog, const Caller& caller, const std::string& group,
+                const std::vector<std::string>& users) {
+  Administer(catalog, caller, [&] {
+    RequireIn(catalog, "group", group);
+    catalog.Change(R"(DELETE FROM members WHERE "group" = ?)", {group});
+    for (const std::string& user : users)
+      catalog.Change("INSERT OR IGNORE INTO members VALUES (?, ?)",
+                     {UserNamed(catalog, user), group});
   });
 }
 
@@ -203,7 +220,8 @@ void SaveRole(Catalog& catalog, const Caller& caller, const std::string& name, c
     CheckName(name);
     RefuseBuiltIn("role", name);
     if (!grants.is_array()) throw Error(Code::kUsage, "grants must be a list");
-    catalog.Change("INSERT OR IGNORE INTO roles VALUES (?)", {name});
+    catalog.Change("INSERT OR IGNORE INTO roles (name) VALUES (?)", {name});
+    catalog.Change("UPDATE roles SET policies = NULL WHERE name = ?", {name});
     catalog.Change("DELETE FROM grants WHERE role = ?", {name});
     for (const Json& grant : grants) {
       RequireOnly(grant, {"right", "on"}, "a grant");
@@ -218,6 +236,24 @@ void SaveRole(Catalog& catalog, const Caller& caller, const std::string& name, c
 
 void RemoveRole(Catalog& catalog, const Caller& caller, const std::string& name) {
   RemoveNamed(catalog, caller, "role", name);
+}
+
+int64_t AddNamed(Catalog& catalog, const Caller& caller, std::string_view kind,
+                 const std::string& name) {
+  caller.RequireAdmin();
+  RequireFree(catalog, kind, name);
+  return catalog.Number(fmt::format("INSERT INTO {}s (name) VALUES (?) RETURNING id", kind),
+                        {name});
+}
+
+void Rename(Catalog& catalog, const Caller& caller, std::string_view kind, const std::string& from,
+            const std::string& to) {
+  if (from == to) return;
+  Administer(catalog, caller, [&] {
+    RefuseBuiltIn(kind, from);
+    RequireFree(catalog, kind, to);
+    catalog.Change(fmt::format("UPDATE {}s SET name = ? WHERE name = ?", kind), {to, from});
+  });
 }
 
 Json AddApiToken(Catalog& catalog, const Caller& caller, const std::string& user,

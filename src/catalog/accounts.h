@@ -34,12 +34,22 @@ Json ListGroups(Catalog& catalog, const Caller& caller);
 /// Creates it if it is missing.
 void SaveGroup(Catalog& catalog, const Caller& caller, const std::string& name,
                const std::vector<std::string>& roles);
+void SetMembers(Catalog& catalog, const Caller& caller, const std::string& group,
+                const std::vector<std::string>& users);
 void RemoveGroup(Catalog& catalog, const Caller& caller, const std::string& name);
 
 Json ListRoles(Catalog& catalog, const Caller& caller);
 /// Each grant has a `right`, and `on`: a path, or `@name` for a connection.
 void SaveRole(Catalog& catalog, const Caller& caller, const std::string& name, const Json& grants);
 void RemoveRole(Catalog& catalog, const Caller& caller, const std::string& name);
+
+// `kind` is "group" or "role". A name that is taken is `Code::kRefused`.
+
+/// Returns its id.
+int64_t AddNamed(Catalog& catalog, const Caller& caller, std::string_view kind,
+                 const std::string& name);
+void Rename(Catalog& catalog, const Caller& caller, std::string_view kind, const std::string& from,
+            const std::string& to);
 
 /// Returns its `id` and its `token`, which is never shown again. An empty `user` is the caller.
 Json AddApiToken(Catalog& catalog, const Caller& caller, const std::string& user,

@@ -27,6 +27,15 @@ CREATE INDEX objects_by_kind ON objects (kind, path);
 CREATE INDEX objects_by_next_run ON objects (next_run_at) WHERE next_run_at IS NOT NULL;
 CREATE UNIQUE INDEX connections_by_name ON objects (name) WHERE kind = 'connection';
 
+-- What Qubole's API calls a connection: its id, unless an admin has chosen that or another number.
+CREATE TABLE connection_numbers (
+  number INTEGER PRIMARY KEY AUTOINCREMENT,
+  object INTEGER NOT NULL UNIQUE REFERENCES objects ON DELETE CASCADE);
+CREATE TRIGGER number_connection AFTER INSERT ON objects WHEN new.kind = 'connection' BEGIN
+  INSERT INTO connection_numbers
+  VALUES (iif(new.id IN (SELECT number FROM connection_numbers), NULL, new.id), new.id);
+END;
+
 CREATE TABLE uses (
   object INTEGER NOT NULL REFERENCES objects ON DELETE CASCADE,
   input INTEGER NOT NULL REFERENCES objects DEFERRABLE INITIALLY DEFERRED,
@@ -58,6 +67,17 @@ CREATE INDEX runs_by_object_and_status ON runs (object, status);
 CREATE INDEX runs_by_origin ON runs (origin);
 CREATE INDEX runs_by_host ON runs (host) WHERE host IS NOT NULL;
 CREATE INDEX runs_by_end ON runs (ended_at);
+
+CREATE TABLE commands (
+  run INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
+  object INTEGER NOT NULL UNIQUE REFERENCES objects ON DELETE CASCADE,
+  user INTEGER NOT NULL,
+  name TEXT,
+  tags TEXT NOT NULL,
+  label TEXT NOT NULL,
+  request TEXT NOT NULL,
+  macros TEXT NOT NULL,
+  nominal_time INTEGER NOT NULL);
 
 CREATE TABLE results (
   run INTEGER PRIMARY KEY,
@@ -126,24 +146,27 @@ CREATE TABLE users (
   name TEXT NOT NULL UNIQUE COLLATE NOCASE,
   password TEXT,
   created_at INTEGER NOT NULL);
-CREATE TABLE groups (name TEXT PRIMARY KEY);
-CREATE TABLE roles (name TEXT PRIMARY KEY);
+CREATE TABLE groups (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE);
+CREATE TABLE roles (
+  id INTEGER PRIMARY KEY AUTOINCREMENT,
+  name TEXT NOT NULL UNIQUE,
+  policies TEXT);                   -- Qubole's, where its grants were made from them
 CREATE TABLE members (
   user INTEGER NOT NULL REFERENCES users ON DELETE CASCADE,
-  "group" TEXT NOT NULL REFERENCES groups ON DELETE CASCADE,
+  "group" TEXT NOT NULL REFERENCES groups (name) ON UPDATE CASCADE ON DELETE CASCADE,
   PRIMARY KEY (user, "group"));
 CREATE TABLE group_roles (
-  "group" TEXT NOT NULL REFERENCES groups ON DELETE CASCADE,
-  role TEXT NOT NULL REFERENCES roles ON DELETE CASCADE,
+  "group" TEXT NOT NULL REFERENCES groups (name) ON UPDATE CASCADE ON DELETE CASCADE,
+  role TEXT NOT NULL REFERENCES roles (name) ON UPDATE CASCADE ON DELETE CASCADE,
   PRIMARY KEY ("group", role));
 CREATE TABLE grants (
-  role TEXT NOT NULL REFERENCES roles ON DELETE CASCADE,
+  role TEXT NOT NULL REFERENCES roles (name) ON UPDATE CASCADE ON DELETE CASCADE,
   object INTEGER REFERENCES objects ON DELETE CASCADE,  -- NULL for the top folder
   action TEXT NOT NULL);
 CREATE INDEX grants_by_role ON grants (role);
 CREATE INDEX grants_by_object ON grants (object);
-INSERT INTO groups VALUES ('system-admin'), ('system-user'), ('viewer');
-INSERT INTO roles VALUES ('admin'), ('user'), ('viewer');
+INSERT INTO groups (name) VALUES ('system-admin'), ('system-user'), ('viewer');
+INSERT INTO roles (name) VALUES ('admin'), ('user'), ('viewer');
 INSERT INTO group_roles VALUES ('system-admin', 'admin'), ('system-user', 'user'), ('viewer', 'viewer');
 INSERT INTO grants VALUES ('admin', NULL, 'administer'), ('user', NULL, 'edit'), ('user', NULL, 'run'),
   ('user', NULL, 'download'), ('user', NULL, 'use'), ('viewer', NULL, 'view'), ('viewer', NULL, 'download');

@@ -8,6 +8,7 @@
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "cli/help.h"
+#include "cli/sqoop_command.h"
 #include "engine/options.h"
 
 namespace wharf::cli {
@@ -154,6 +155,7 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
   if (verb == "task" && arguments.size() == 1) return {.verb = Command::Verb::kTask};
   if (verb == "install")
     return asks_help ? Printing(InstallHelp()) : ParseInstall(arguments.subspan(1));
+  if (verb == "sqoop") return asks_help ? Printing(SqoopHelp()) : ParseSqoop(arguments.subspan(1));
   if (verb == "state") return asks_help ? Printing(StateHelp()) : ParseState(arguments.subspan(1));
   const bool exports = verb == "export";
   if (!exports && verb != "inspect")

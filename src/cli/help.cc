@@ -69,6 +69,7 @@ Usage:
   wharf export SOURCE TARGET [options]   deliver rows into a table or a file
   wharf inspect SOURCE [options]         show columns, field types, row count and first rows
   wharf state [reset] TARGET [options]   show or forget the positions of incremental exports
+  wharf sqoop export FLAGS               the same as export, with the flags of Sqoop
   wharf install hyper                    fetch the engine that writes Tableau's extracts
   wharf COMMAND --help                   list a command's options
   wharf --version
@@ -126,6 +127,41 @@ Examples:
 )" + OptionsHelp(true) +
          OptionHelp("rows", "N", "How many rows to show. Default: 10.") +
          OptionHelp("json", "", "Print one JSON object.");
+}
+
+std::string SqoopHelp() {
+  return R"(Runs what `sqoop export` would, all or nothing, and without Java or Hadoop.
+
+Usage:
+  wharf sqoop export [-D NAME=VALUE]... FLAGS [-- --schema NAME]
+
+Example:
+  wharf sqoop export --connect jdbc:mysql://db/shop --username app --password-file db.password \
+    --table orders --export-dir /data/orders --input-fields-terminated-by '\t'
+
+Target:
+  --connect URL                  jdbc:mysql, jdbc:postgresql, jdbc:oracle, odbc:SETTINGS or @connection
+  --username, --password, -P, --password-file, --connection-param-file
+  --table NAME | --call PROCEDURE
+  --columns A,B                  The table's columns, in the order of the fields.
+  --update-key A,B, --update-mode updateonly|allowinsert
+  --validate                     Read the rows back before committing.
+
+Source:
+  --export-dir FOLDER | --hcatalog-table NAME
+  --hcatalog-database, --hcatalog-partition-keys, --hcatalog-partition-values
+  --input-fields-terminated-by, --input-enclosed-by, --input-optionally-enclosed-by,
+  --input-escaped-by, --mysql-delimiters, --input-null-string, --input-null-non-string
+
+Also:
+  --options-file FILE            More arguments, one on each line.
+  --print-command                Print the equivalent wharf export, and run nothing.
+  --dry-run, --json, --on-invalid, --rejects, --max-rejects, --round, --time-zone, --encoding,
+  --input-date-pattern, --skip-lines, --cluster
+                                 As for wharf export.
+
+Flags that only concern Java or Hadoop, such as -m, get a note. Any other is refused.
+)";
 }
 
 std::string InstallHelp() {

@@ -16,6 +16,7 @@ std::string InspectHelp();
 
 std::string StateHelp();
 std::string InstallHelp();
+std::string SqoopHelp();
 
 /// The options of an export that `wharf state` takes too.
 constexpr auto kStateOptions = std::to_array<std::string_view>(

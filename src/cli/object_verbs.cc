@@ -84,6 +84,7 @@ int AddConnection(const Json& given) {
   Catalog catalog;
   Draft draft = {
       ObjectKind::kConnection, ConnectionPath(catalog, given["name"]), {{"url", given["url"]}}};
+  if (given.contains("id")) draft.definition["id"] = given["id"];
   if (given.contains("password-file"))
     draft.definition["password"] = ReadSecretFile(given["password-file"]);
   if (!FlagOf(given, "replace") && FindObjectAt(catalog, NormalPath(draft.path)))
@@ -246,6 +247,7 @@ std::vector<Verb> ObjectVerbs() {
        "NAME URL",
        "Save a location with its credentials, for use as @NAME.",
        {{"password-file", "FILE", "Read the password from this file, now."},
+        {"id", "N", "The number by which Qubole's API knows it."},
         {"replace", "", "In place of one of that name."}},
        AddConnection},
       {"connection list", "", "List the connections.", {kJsonOption}, ListConnections},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "base/units.h"
 #include "types/names.h"
 
 namespace wharf {
@@ -17,11 +18,17 @@ Error NoSuchColumn(std::string_view option, const std::string& name, const NameI
 }
 
 /// Headerless text has no names to choose from, so a list of as many new ones names its columns.
+/// So it does under `--by-position`.
 bool NamesHeaderlessColumns(const Source& source, const ExportRequest& request,
                             const NameIndex& names) {
-  return !source.HasNames() && request.columns.size() == source.schema().size() &&
-         std::ranges::none_of(request.columns,
-                              [&](const auto& name) { return names.Find(name).has_value(); });
+  if (request.columns.empty() || (source.HasNames() && !request.by_position)) return false;
+  const auto is_own = [&](const std::string& name) { return names.Find(name).has_value(); };
+  if (!request.by_position && std::ranges::any_of(request.columns, is_own)) return false;
+  if (request.columns.size() == source.schema().size()) return true;
+  throw Error(Code::kSchemaMismatch, "--columns names {}, but the source has {}",
+              Counted(request.columns.size(), "column"), source.schema().size())
+      .Hint(request.by_position ? "name one of the target for each of the source"
+                                : "name each one, or choose among " + QuotedList(names.names()));
 }
 
 void Rename(std::vector<MappedColumn>& columns, const NameIndex& old_names,
@@ -114,12 +121,22 @@ void TakePrimaryKey(const ExistingTarget& target, const std::string& target_name
   }
 }
 
+void RequireOneForEach(const std::vector<TargetColumn>& table, size_t columns,
+                       const std::string& table_name) {
+  const size_t wanted = std::ranges::count(table, false, &TargetColumn::generated);
+  if (wanted == columns) return;
+  throw Error(Code::kSchemaMismatch, "the source has {}, but {} takes {}",
+              Counted(columns, "column"), table_name, wanted)
+      .Hint("check the delimiter, or name the columns to fill with --columns");
+}
+
+/// With `all`, a default or NULL will not do for a column.
 void RequireFilled(const std::vector<TargetColumn>& table, const std::vector<bool>& filled,
-                   const std::string& table_name) {
+                   bool all, const std::string& table_name) {
   std::vector<std::string> missing;
   for (size_t i = 0; i < table.size(); ++i) {
     const TargetColumn& column = table[i];
-    if (!filled[i] && !column.nullable && !column.has_default && !column.generated)
+    if (!filled[i] && (all || (!column.nullable && !column.has_default)) && !column.generated)
       missing.push_back(column.name);
   }
   if (missing.empty()) return;
@@ -134,8 +151,8 @@ Mapping Mapping::Select(const Source& source, const ExportRequest& request) {
   const Schema& schema = source.schema();
   const NameIndex source_names(schema);
   const bool named_by_user = NamesHeaderlessColumns(source, request, source_names);
-  Mapping mapping = {.by_position =
-                         !source.HasNames() && !named_by_user && request.renames.empty()};
+  Mapping mapping = {.by_position = (!source.HasNames() || request.by_position) && !named_by_user &&
+                                    request.renames.empty()};
   std::vector<MappedColumn>& columns = mapping.columns;
   if (request.columns.empty() || named_by_user) {
     for (size_t i = 0; i < schema.size(); ++i)
@@ -217,6 +234,9 @@ void Mapping::MatchTo(const ExistingTarget& target, const std::string& target_na
         .Hint("pass --add-columns");
   }
 
+  const bool fills_all = request.all_columns && request.columns.empty();
+  if (fills_all && by_position)
+    RequireOneForEach(table, columns.size() + (error_column ? 1 : 0), target_name);
   const std::vector<size_t> matches = FindMatches(*this, table, table_names);
   std::vector<MappedColumn> kept;
   for (size_t i = 0; i < columns.size(); ++i) {
@@ -251,11 +271,8 @@ void Mapping::MatchTo(const ExistingTarget& target, const std::string& target_na
   columns = std::move(kept);
   PutStoredFirst(columns);
   // An update leaves the other columns as they are, so there only a new row can lack a value.
-  if (!request.MatchesByKey()) {
-    RequireFilled(table, filled, target_name);
-  } else if (request.key.empty()) {
-    TakePrimaryKey(target, target_name, columns);
-  }
+  if (fills_all || !request.MatchesByKey()) RequireFilled(table, filled, fills_all, target_name);
+  if (request.MatchesByKey() && request.key.empty()) TakePrimaryKey(target, target_name, columns);
 }
 
 }  // namespace wharf

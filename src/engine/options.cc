@@ -46,6 +46,14 @@ constexpr auto kTargetOptions = std::to_array<Option>({
        return ParseChoice(value, kModeNames, request.mode);
      }},
     {"no-create", kFlag, "", "Fail if the target does not exist.", Into<&Request::no_create>},
+    {"call", kOne, "PROCEDURE", "In place of a table: call this stored procedure for each row.",
+     Into<&Request::call>},
+    {"by-position", kFlag, "",
+     "Match columns by their order, not their names. --columns then names the table's.",
+     Into<&Request::by_position>},
+    {"all-columns", kFlag, "",
+     "Fail unless the source fills every column of the table, or every one of --columns.",
+     Into<&Request::all_columns>},
     {"ignore-extra-columns", kFlag, "", "Leave out source columns that the table lacks.",
      Into<&Request::ignore_extra_columns>},
     {"add-columns", kFlag, "", "Add source columns that the table lacks.",
@@ -138,6 +146,8 @@ constexpr auto kFilterOptions = std::to_array<Option>({
     {"partition", kOne, "KEY=VALUE/...",
      "Read only these key=value folders, or this partition of a Hive table.",
      [](Request& request, Value value) { return ParsePartition(value, request.partition); }},
+    {"no-subfolders", kFlag, "", "Read only the files that lie directly in a folder.",
+     Into<&Request::no_subfolders>},
     {"where", kOne, "SQL", "Take only the rows for which this holds.", Into<&Request::where>},
     {"since", kOne, "TIME", "Take rows from this time on: 2025-03-01, or TODAY()-7d or NOW()-2h.",
      Into<&Request::since>},
@@ -166,8 +176,9 @@ constexpr auto kInvalidRowOptions = std::to_array<Option>({
 
 constexpr auto kReadOptions = std::to_array<Option>({
     {"format", kOne, "NAME",
-     "csv, tsv, hive, json, jsonl, xml, kv, parquet, orc, avro, arrow or xlsx. Default: what each "
-     "file's content and name show.",
+     "csv, tsv, hive, sqoop, json, jsonl, xml, kv, parquet, orc, avro, arrow or xlsx. Default: "
+     "what "
+     "each file's content and name show.",
      kIntoRead<&ReadOptions::format>},
     {"delimiter", kOne, "CHARACTER",
      "Default: the comma, semicolon, tab or bar that fits. Also tab, \\t or \\x01.",
@@ -196,6 +207,16 @@ constexpr auto kReadOptions = std::to_array<Option>({
      kIntoRead<&ReadOptions::trim>},
     {"null", kRepeated, "TEXT", "A text that stands for NULL, as an empty field does.",
      kIntoRead<&ReadOptions::null_markers>},
+    {"null-string", kOne, "TEXT", "In Sqoop's text: NULL in a text column. Default: null.",
+     [](Request& request, Value value) {
+       request.read.null_string = value;
+       return true;
+     }},
+    {"null-non-string", kOne, "TEXT", "In Sqoop's text: NULL in any other column. Default: null.",
+     [](Request& request, Value value) {
+       request.read.null_non_string = value;
+       return true;
+     }},
     {"encoding", kOne, "NAME", "Default: UTF-8, or what a byte-order mark says.",
      kIntoRead<&ReadOptions::encoding>},
     {"decimal-mark", kOne, ".|,", "Default: what the numbers show.",

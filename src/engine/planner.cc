@@ -12,14 +12,17 @@ namespace {
 /// Headerless text matches a table by position, so the table's names may stand for its columns.
 ExportRequest WithTargetsNames(const Source& source, const ExistingTarget& target,
                                ExportRequest request) {
-  if (source.HasNames() || !request.columns.empty() || !request.renames.empty()) return request;
+  if ((source.HasNames() && !request.by_position) || !request.columns.empty() ||
+      !request.renames.empty())
+    return request;
   NameIndex names;
   for (const TargetColumn& column : target.columns) {
     if (!column.generated) names.Add(column.name);
   }
   const auto translate = [&](std::string& name) {
     const size_t position = names.Find(name).value_or(SIZE_MAX);
-    if (position < source.schema().size() && !NameIndex(source.schema()).Find(name))
+    if (position < source.schema().size() &&
+        (request.by_position || !NameIndex(source.schema()).Find(name)))
       name = source.schema()[position].name;
   };
   std::ranges::for_each(request.key, translate);

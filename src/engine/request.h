@@ -58,6 +58,8 @@ struct ExportRequest {
   Mode mode = Mode::kAppend;
   bool mode_is_given = false;
   bool no_create = false;
+  /// A stored procedure that takes the rows in place of a table.
+  std::string call;
   std::string password_file;
   std::chrono::milliseconds lock_timeout = std::chrono::seconds(30);
 
@@ -86,6 +88,7 @@ struct ExportRequest {
 
   /// Keys and values, decoded.
   std::vector<ColumnSetting> partition;
+  bool no_subfolders = false;
   std::string where;
   std::string since;
   std::string until;
@@ -99,6 +102,8 @@ struct ExportRequest {
   std::vector<std::string> required;
   bool ignore_extra_columns = false;
   bool add_columns = false;
+  bool by_position = false;
+  bool all_columns = false;
 
   OnInvalid on_invalid = OnInvalid::kAbort;
   std::string rejects;

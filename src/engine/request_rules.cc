@@ -88,6 +88,13 @@ void CheckRequest(const ExportRequest& request) {
   Refuse(request.delete_missing && !request.where.empty() && request.replace_where.empty(),
          "--delete-missing would delete the rows that --where leaves out; limit it with "
          "--replace-where");
+  Refuse(!request.call.empty() &&
+             (!request.table.empty() || !request.tables.empty() || request.mode != Mode::kAppend ||
+              !request.key.empty() || request.verify || request.add_columns),
+         "--call only hands rows on, so it goes with none of --table, --tables, --mode, --key, "
+         "--verify and --add-columns");
+  Refuse(request.by_position && !request.renames.empty(),
+         "--by-position takes the table's names, so it cannot go with --rename");
   Refuse(request.cluster.empty() && request.task_bytes > 0, "--task-size needs --cluster");
   Refuse(!request.time_column.empty() && !request.HasTimeRange(),
          "--time-column needs --since or --until");

@@ -32,6 +32,9 @@ struct ReadOptions {
   bool trim = false;
   bool keep_blank_rows = false;
   std::vector<std::string> null_markers;
+  /// In Sqoop's text: what stands for NULL in text columns, and in the others. Default: null.
+  std::optional<std::string> null_string;
+  std::optional<std::string> null_non_string;
   std::string encoding;
   std::string sheet;
   std::string record_path;

@@ -41,7 +41,7 @@ bool IsFieldOf(ObjectKind kind, const std::string& name) {
     case ObjectKind::kFolder:
       return false;
     case ObjectKind::kConnection:
-      return Has({"url", "user", "password", "token-name", "token"}, name);
+      return Has({"id", "url", "user", "password", "token-name", "token"}, name);
     case ObjectKind::kUpload:
       return name == "file" || ConcernsSource(name) || Has(kLoadOptions, name);
     case ObjectKind::kLink:
@@ -164,7 +164,7 @@ void CheckProperties(const Json& properties) {
   if (!properties.is_object()) throw Error(Code::kUsage, "properties must have named fields");
   for (const auto& property : properties.items()) {
     ScalarText(property.value(), property.key());
-    if (Has({"server", "mail", "clusters", "runs"},
+    if (Has({"server", "mail", "clusters", "runs", "hive"},
             property.key().substr(0, property.key().find('.'))))
       throw Error(Code::kUsage, "the setting {} can be made only in wharf.toml",
                   Quoted(property.key()));
@@ -179,6 +179,7 @@ void CheckDefinition(ObjectKind kind, const Json& definition) {
   TextOf(definition, "description");
   if (kind == ObjectKind::kConnection) {
     RequiredText(definition, "url");
+    if (CountOf(definition, "id", 1) == 0) throw Error(Code::kUsage, "id counts from 1");
     for (const auto& field : definition.items()) ScalarText(field.value(), field.key());
     if (definition.contains("token") != definition.contains("token-name") ||
         (definition.contains("token") && definition.contains("password")))

@@ -34,6 +34,22 @@ void AnchorConnection(Catalog& catalog, const Caller& caller, Json& definition, 
     RequireAllowedPath(catalog, url, AllowedFolders(catalog));
 }
 
+/// Gives a connection the number of its field `id`, by which scripts know it.
+void Renumber(Catalog& catalog, const Caller& caller, const Object& connection) {
+  const int64_t number = CountOf(connection.definition, "id", 0);
+  const int64_t holder =
+      catalog.Number("SELECT object FROM connection_numbers WHERE number = ?", {number});
+  if (number == 0 || holder == connection.id) return;
+  caller.RequireAdmin();
+  if (holder != 0) {
+    throw Error(Code::kRefused, "the connection {} has the id {}",
+                LoadObject(catalog, holder).name(), number)
+        .Hint("give that one another first");
+  }
+  catalog.Change("UPDATE connection_numbers SET number = ? WHERE object = ?",
+                 {number, connection.id});
+}
+
 /// Returns where the file now is too, within the object's data.
 std::string LinkIn(Catalog& catalog, int64_t object, const fs::path& file,
                    const std::string& name) {
@@ -160,8 +176,10 @@ void Define(Catalog& catalog, const Caller& caller, const Draft& draft, const fs
   const Object& earlier = saved.object;
   Object object = Resolved(catalog, caller, draft, base);
   object.id = earlier.id;
-  if (object.kind == ObjectKind::kConnection)
+  if (object.kind == ObjectKind::kConnection) {
     AnchorConnection(catalog, caller, object.definition, earlier.definition, base);
+    Renumber(catalog, caller, object);
+  }
   if (object.kind == ObjectKind::kUpload) KeepUpload(catalog, draft, object, earlier);
   const bool has_same_secrets = Seal(catalog, caller, object, earlier);
   const bool has_owner =

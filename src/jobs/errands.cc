@@ -57,6 +57,13 @@ Object Previewed(Catalog& catalog, const Caller& caller, const Json& order) {
   return Resolved(catalog, caller, draft, ServerBase(catalog));
 }
 
+std::string OrderedLocation(Catalog& catalog, const Caller& caller, const Json& order) {
+  const Object connection = caller.Load(catalog, CountOf(order, "object", 0), Right::kUse);
+  if (connection.kind != ObjectKind::kConnection)
+    throw Error(Code::kUsage, "{} is not a connection", connection.path);
+  return LocationOf(catalog, connection);
+}
+
 }  // namespace
 
 Inspection ReadRows(Catalog& catalog, const Caller& caller, const Json& order) {
@@ -99,10 +106,11 @@ Ending RehearseJob(Catalog& catalog, const Caller& caller, const Json& order) {
 }
 
 void TestConnection(Catalog& catalog, const Caller& caller, const Json& order) {
-  const Object connection = caller.Load(catalog, CountOf(order, "object", 0), Right::kUse);
-  if (connection.kind != ObjectKind::kConnection)
-    throw Error(Code::kUsage, "{} is not a connection", connection.path);
-  Probe(LocationOf(catalog, connection));
+  Probe(OrderedLocation(catalog, caller, order));
+}
+
+Json ListTables(Catalog& catalog, const Caller& caller, const Json& order) {
+  return TablesAt(OrderedLocation(catalog, caller, order));
 }
 
 }  // namespace wharf

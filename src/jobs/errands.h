@@ -17,5 +17,7 @@ Inspection Preview(Catalog& catalog, const Caller& caller, const Json& order);
 Ending RehearseJob(Catalog& catalog, const Caller& caller, const Json& order);
 /// Signs in to a connection, and changes nothing: `object`. Throws what goes wrong.
 void TestConnection(Catalog& catalog, const Caller& caller, const Json& order);
+/// The names of a connection's tables: `object`.
+Json ListTables(Catalog& catalog, const Caller& caller, const Json& order);
 
 }  // namespace wharf

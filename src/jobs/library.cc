@@ -42,6 +42,9 @@ Json ListObjects(Catalog& catalog, const Caller& caller, const ObjectFilter& fil
   std::string sql = kSummary + VisibleSql("o.path", "?1") + " AND o.path > ?2";
   const std::string under = NormalPath(filter.under);
   if (under != "/") sql += " AND " + AtOrBelowSql("o.path", "?3");
+  // The jobs of commands are many, and are listed only in their own place.
+  if (under == "/" && filter.folder.empty())
+    sql += " AND o.id NOT IN (SELECT object FROM commands)";
   if (!filter.folder.empty()) sql += " AND o.folder = ?4";
   if (!filter.kind.empty()) sql += " AND o.kind = ?5";
   if (!filter.search.empty()) sql += " AND instr(lower(o.name), lower(?6))";
@@ -116,7 +119,8 @@ std::string DumpYaml(Catalog& catalog, const Caller& caller, const std::string& 
   for (const ObjectKind kind : kKinds) {
     Json section = Json::object();
     for (const Object& object : SelectObjects(catalog,
-                                              "SELECT * FROM objects WHERE kind = ?1 AND " +
+                                              "SELECT * FROM objects WHERE kind = ?1 AND id NOT IN "
+                                              "(SELECT object FROM commands) AND " +
                                                   AtOrBelowSql("path", "?2") + " ORDER BY path",
                                               {KindName(kind), NormalPath(under)})) {
       // A folder that only holds others comes with them.

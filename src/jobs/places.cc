@@ -136,6 +136,8 @@ Json ShownDefinition(Catalog& catalog, const Object& object) {
   if (object.kind == ObjectKind::kUpload)
     definition["file"] = fs::path(TextOf(definition, "file")).filename();
   for (const PlaceField& place : PlacesOf(object.kind, definition)) {
+    // The job of a command outlasts its connections.
+    if (place.value->is_object() && !FindObject(catalog, (*place.value)["id"])) *place.value = "@";
     if (const std::optional<Reference> to = ReferenceIn(catalog, *place.value))
       *place.value = ShownPlace(place, *to);
   }

@@ -174,6 +174,21 @@ bool SweepObject(Catalog& catalog, int64_t id) {
   return true;
 }
 
+/// The job of a command goes with it, unless it has run since.
+void ForgetCommands(Catalog& catalog, int64_t ended_before) {
+  const std::vector<Json> commands = catalog.Rows(
+      "SELECT c.object FROM runs r JOIN commands c ON c.run = r.id WHERE r.ended_at < ? AND r.id = "
+      "(SELECT max(id) FROM runs WHERE object = c.object) LIMIT 2000",
+      {ended_before});
+  if (commands.empty()) return;
+  Catalog::Transaction transaction(catalog);
+  for (const Json& command : commands) {
+    PlanSweep(catalog, command["object"], 0);
+    catalog.Change("DELETE FROM objects WHERE id = ?", {command["object"]});
+  }
+  transaction.Commit();
+}
+
 }  // namespace
 
 std::optional<File> LockSweeps(const Catalog& catalog, int operation) {
@@ -205,6 +220,7 @@ void ForgetOldRuns(Catalog& catalog) {
   constexpr uint64_t kUsualDays = 90;
   const auto days = static_cast<int64_t>(
       std::min<uint64_t>(CountSetting("runs.keep-days", kUsualDays, 1), INT32_MAX));
+  ForgetCommands(catalog, NowMillis() - days * kDayMillis);
   const std::vector<Json> runs = catalog.Rows(
       "SELECT id, object FROM runs r WHERE ended_at < ? AND id < (SELECT max(id) FROM runs WHERE "
       "object = r.object AND status = 'done') LIMIT 2000",

@@ -33,10 +33,18 @@ int StatusOf(Code code) {
   }
 }
 
-Response ErrorResponse(const Error& error, int status) {
+bool IsForQubole(const Request& request) { return request.path.starts_with("/api/v1.2/"); }
+
+Json QuboleError(const Error& error, int status) {
+  return {{"error_code", status},
+          {"error_message", error.what() + (error.hint().empty() ? "" : "; " + error.hint())}};
+}
+
+Response ErrorResponse(const Request& request, const Error& error, int status) {
   if (status == 500)
     fmt::print(stderr, "{} error: {}\n", IsoTime(CurrentTime()), Printable(error.what()));
-  Response response = JsonResponse({{"error", ErrorAsJson(error)}}, status);
+  Response response = JsonResponse(
+      {{"error", IsForQubole(request) ? QuboleError(error, status) : ErrorAsJson(error)}}, status);
   if (status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");
   if (status == 429 || status == 503)
     response.headers.emplace_back("Retry-After", status == 429 ? "300" : "5");
@@ -73,7 +81,13 @@ bool Fits(std::span<const std::string> pattern, std::span<const std::string> par
 Api::Api(Services& services) : services_(services) {
   Handlers handlers = AccountHandlers();
   for (Handlers more : {DataHandlers(), ObjectHandlers(), RunHandlers()}) handlers.merge(more);
-  const Json description = ParseYaml(std::string(kOpenApi));
+  AddRoutes(kOpenApi, handlers);
+  AddRoutes(kQuboleApi, QuboleHandlers());
+}
+
+void Api::AddRoutes(std::string_view open_api, const Handlers& handlers) {
+  const size_t known = routes_.size();
+  const Json description = ParseYaml(std::string(open_api));
   for (const auto& path : description["paths"].items()) {
     for (const auto& method : path.value().items()) {
       const Json& operation = method.value();
@@ -89,12 +103,14 @@ Api::Api(Services& services) : services_(services) {
       }
     }
   }
-  if (routes_.size() != handlers.size())
-    throw Error(Code::kInternal, "openapi.yaml lacks an operation");
+  if (routes_.size() != known + handlers.size())
+    throw Error(Code::kInternal, "an OpenAPI file lacks an operation");
 }
 
 const Api::Route& Api::Match(const Request& request, Json& parameters) const {
-  const std::vector<std::string> parts = Split(request.path, '/');
+  std::vector<std::string> parts = Split(request.path, '/');
+  // Qubole's manual ends paths with a slash, and its client does not.
+  if (IsForQubole(request) && parts.back().empty()) parts.pop_back();
   const std::string method = request.method == "HEAD" ? "get" : LowerAscii(request.method);
   bool has_path = false;
   for (const Route& route : routes_) {
@@ -132,10 +148,10 @@ Response Api::Handle(const Request& request) const {
   try {
     response = Dispatch(request);
   } catch (const HttpError& error) {
-    response = ErrorResponse(error, error.status());
+    response = ErrorResponse(request, error, error.status());
   } catch (...) {
     const Error error = CurrentError();
-    response = ErrorResponse(error, StatusOf(error.code()));
+    response = ErrorResponse(request, error, StatusOf(error.code()));
   }
   ++services_.replies.at(response.status / 100 - 1);
   return response;

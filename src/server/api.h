@@ -4,10 +4,11 @@
 
 namespace wharf::server {
 
-/// The text of openapi.yaml.
+/// The texts of openapi.yaml and qubole.yaml.
 extern const std::string_view kOpenApi;
+extern const std::string_view kQuboleApi;
 
-/// Routes requests as that file says, signs their users in, and turns errors into replies.
+/// Routes requests as those files say, signs their users in, and turns errors into replies.
 class Api {
  public:
   explicit Api(Services& services);
@@ -25,6 +26,7 @@ class Api {
     Handler handler;
   };
 
+  void AddRoutes(std::string_view open_api, const Handlers& handlers);
   const Route& Match(const Request& request, Json& parameters) const;
   Response Dispatch(const Request& request) const;
 

@@ -42,14 +42,17 @@ std::string Call::Text(uint64_t most) const {
   return text;
 }
 
-Json Call::Body(std::initializer_list<std::string_view> fields) const {
+Json Call::AnyBody() const {
   const std::string text = Text(kMiB);
-  Json body;
   try {
-    body = text.empty() ? Json::object() : ParseJson(text);
+    return text.empty() ? Json::object() : ParseJson(text);
   } catch (const Error& error) {
     throw HttpError(400, error);
   }
+}
+
+Json Call::Body(std::initializer_list<std::string_view> fields) const {
+  Json body = AnyBody();
   RequireOnly(body, fields, "the body");
   return body;
 }

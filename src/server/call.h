@@ -35,6 +35,8 @@ struct Call {
   /// Gives the body to `take`. Throws if it is cut off, or has more than `most` bytes.
   void ReadBody(uint64_t most, const std::function<void(std::string_view)>& take) const;
   std::string Text(uint64_t most) const;
+  /// An empty object for no body.
+  Json AnyBody() const;
   /// An object with none but these members; an empty one for no body.
   Json Body(std::initializer_list<std::string_view> fields) const;
 };
@@ -53,6 +55,7 @@ Json AwaitRun(Call& call, int64_t run);
 Handlers AccountHandlers();
 Handlers DataHandlers();
 Handlers ObjectHandlers();
+Handlers QuboleHandlers();
 Handlers RunHandlers();
 
 }  // namespace wharf::server

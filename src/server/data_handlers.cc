@@ -8,20 +8,6 @@
 namespace wharf::server {
 namespace {
 
-std::string Gather(Call& call, std::string_view task, const Json& order) {
-  constexpr uint64_t kUsualSeconds = 120;
-  const auto end = std::chrono::steady_clock::now() +
-                   std::chrono::seconds(CountSetting("server.preview-seconds", kUsualSeconds, 1));
-  ErrandProcess errand(call.services, call.caller(), task, order);
-  std::string text;
-  while (true) {
-    const std::string_view more = errand.Read(
-        [&] { return std::chrono::steady_clock::now() >= end || call.request.has_client_left(); });
-    if (more.empty()) return text;
-    text += more;
-  }
-}
-
 /// Refuses at once what the errand would refuse first.
 Json OrderFor(Call& call, Right right) {
   Json order = call.parameters;

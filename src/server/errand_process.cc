@@ -7,9 +7,11 @@
 #include <csignal>
 
 #include "base/cancel.h"
+#include "base/settings.h"
 #include "base/units.h"
 #include "jobs/download.h"
 #include "jobs/errands.h"
+#include "qubole/macros.h"
 
 namespace wharf::server {
 namespace {
@@ -21,6 +23,11 @@ std::string Perform(const Json& errand) {
   if (errand["task"] == "rows") return ReadRows(catalog, caller, order).ToJson();
   if (errand["task"] == "preview") return Preview(catalog, caller, order).ToJson();
   if (errand["task"] == "rehearse") return ToText(RehearseJob(catalog, caller, order).report);
+  if (errand["task"] == "tables") return ToText(ListTables(catalog, caller, order));
+  if (errand["task"] == "macros") {
+    return ToText(qubole::EvaluateMacros(
+        order["macros"], Time(std::chrono::milliseconds(order["time"].get<int64_t>()))));
+  }
   errand["task"] == "test" ? TestConnection(catalog, caller, order)
                            : void(Download(catalog, caller, order, "-"));
   return "";
@@ -52,6 +59,22 @@ std::string_view ErrandProcess::Read(const std::function<bool()>& gives_up) {
   const Json error = Json::parse(printed.substr(printed.rfind('\n') + 1), nullptr, false);
   throw error.is_object() ? ErrorFromJson(error)
                           : Error(Code::kInternal, "the process that read the data has died");
+}
+
+std::string Gather(Call& call, std::string_view task, const Json& order,
+                   std::optional<std::chrono::seconds> patience) {
+  constexpr uint64_t kUsualSeconds = 120;
+  if (!patience)
+    patience = std::chrono::seconds(CountSetting("server.preview-seconds", kUsualSeconds, 1));
+  const auto end = std::chrono::steady_clock::now() + *patience;
+  ErrandProcess errand(call.services, call.caller(), task, order);
+  std::string text;
+  while (true) {
+    const std::string_view more = errand.Read(
+        [&] { return std::chrono::steady_clock::now() >= end || call.request.has_client_left(); });
+    if (more.empty()) return text;
+    text += more;
+  }
 }
 
 int DoErrand() {

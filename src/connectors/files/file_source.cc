@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/strings.h"
 #include "connectors/files/file_table.h"
 #include "engine/pipeline.h"
 #include "engine/pruning.h"
@@ -27,6 +28,13 @@ class FileSource : public FileTable {
   std::string BaseName() const override { return listing_.base_name(); }
   bool Covers(const std::string& path) const override { return listing_.Covers(path); }
 
+  std::vector<std::string> Notes() const override {
+    std::vector<std::string> notes = FileTable::Notes();
+    if (!listing_.passed_over().empty())
+      notes.push_back("subfolders were not read: " + QuotedList(listing_.passed_over()));
+    return notes;
+  }
+
  private:
   Listing listing_;
   Provenance provenance_;
@@ -35,7 +43,8 @@ class FileSource : public FileTable {
 bool WantsHeader(const std::string& file, const ReadOptions& options) {
   const std::string_view format =
       FormatOfExtension(options.format.empty() ? file : "named." + options.format);
-  return format != "json" && format != "jsonl" && format != "hive" && format != "kv";
+  return format != "json" && format != "jsonl" && format != "hive" && format != "kv" &&
+         format != "sqoop";
 }
 
 Error NoFiles(const Location& location, const ExportRequest& request) {
@@ -110,7 +119,13 @@ std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportReq
   Provenance provenance = {
       .identity = location.path == "-" ? "-" : location.storage->Resolve(location.path),
       .opened_at = std::chrono::system_clock::now()};
-  Listing listing = ListSettled(location, request.partition, request.lock_timeout, options.threads);
+  Listing listing =
+      ListSettled(location, request.partition, request.lock_timeout, options.threads,
+                  request.no_subfolders ? Listing::Depth::kTop : Listing::Depth::kAny);
+  if (listing.files().empty() && !listing.passed_over().empty()) {
+    throw Error(Code::kNotFound, "{} has only subfolders, which are not read", location.path)
+        .Hint("name one of them, or all with a glob that ends in /*");
+  }
   if (listing.files().empty()) throw NoFiles(location, request);
   std::vector<ListedFile> files = Prune(listing.files(), request);
   if (!request.only_files.empty()) {

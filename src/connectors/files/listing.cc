@@ -44,10 +44,12 @@ void SortByName(std::vector<ListedFile>& files) {
 
 }  // namespace
 
-Listing::Listing(const Location& location, std::vector<ColumnSetting> partition, size_t threads)
+Listing::Listing(const Location& location, std::vector<ColumnSetting> partition, size_t threads,
+                 Depth depth)
     : storage_(location.storage),
       partition_(std::move(partition)),
       threads_(storage_->Concurrency(threads)),
+      depth_(depth),
       scheme_(SchemeOf(location.path)) {
   const std::string& path = location.path;
   const Entry entry = path == "-" ? Entry{.type = Entry::Type::kStream} : storage_->Stat(path);
@@ -126,6 +128,7 @@ void Listing::Add(const Visit& folder, const Entry& entry, std::vector<Visit>& n
   if (entry.IsFile() && below.empty() && HasAllKeys(folder.partitions))
     files_.push_back({storage_->Open(path, entry), entry, folder.partitions});
   if (!entry.IsFolder()) return;
+  if (depth_ == Depth::kTop && folder.patterns.empty()) return passed_over_.push_back(path);
 
   Visit visit = {path + '/',
                  entry.is_link ? reaches_.back().resolved : folder.resolved + '/' + entry.name,
@@ -178,11 +181,11 @@ bool Listing::Covers(const std::string& path) const {
 }
 
 Listing ListSettled(const Location& location, const std::vector<ColumnSetting>& partition,
-                    std::chrono::milliseconds patience, size_t threads) {
+                    std::chrono::milliseconds patience, size_t threads, Listing::Depth depth) {
   using Clock = std::chrono::steady_clock;
   const auto deadline = Clock::now() + std::min<Clock::duration>(patience, std::chrono::seconds(2));
   while (true) {
-    Listing listing(location, partition, threads);
+    Listing listing(location, partition, threads, depth);
     if (listing.unsettled().empty()) return listing;
     if (Clock::now() >= deadline) {
       throw Error(Code::kUnavailable, "{} has only part of the files of an export",

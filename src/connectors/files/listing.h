@@ -23,8 +23,11 @@ struct ListedFile {
 /// The data files that a path, glob, folder or "-" stands for.
 class Listing {
  public:
+  enum class Depth : uint8_t { kAny, kTop };
+
   /// Folders that `partition` rules out are not looked into.
-  Listing(const Location& location, std::vector<ColumnSetting> partition, size_t threads);
+  Listing(const Location& location, std::vector<ColumnSetting> partition, size_t threads,
+          Depth depth = Depth::kAny);
 
   /// In the order of their names, with numbers by value.
   const std::vector<ListedFile>& files() const { return files_; }
@@ -35,6 +38,9 @@ class Listing {
   const std::vector<std::string>& unsettled() const { return unsettled_; }
   /// The values that were seen of each partition key, in folders that were ruled out too.
   const std::map<std::string, std::set<std::string>>& key_values() const { return key_values_; }
+
+  /// The folders that `Depth::kTop` kept it out of.
+  const std::vector<std::string>& passed_over() const { return passed_over_; }
 
   /// Whether `path` is one of the files, or would be once it exists. With a final slash: whether
   /// that holds for any path in the folder.
@@ -64,10 +70,12 @@ class Listing {
   std::shared_ptr<Storage> storage_;
   std::vector<ColumnSetting> partition_;
   size_t threads_;
+  Depth depth_;
   std::string scheme_;
   std::string base_name_;
   std::vector<ListedFile> files_;
   std::vector<std::string> unsettled_;
+  std::vector<std::string> passed_over_;
   std::map<std::string, std::set<std::string>> key_values_;
   std::vector<Reach> reaches_;
   std::unordered_set<std::string> visited_;
@@ -76,6 +84,7 @@ class Listing {
 
 /// Gives a run that is publishing there a moment to finish, and then throws `Code::kUnavailable`.
 Listing ListSettled(const Location& location, const std::vector<ColumnSetting>& partition,
-                    std::chrono::milliseconds patience, size_t threads);
+                    std::chrono::milliseconds patience, size_t threads,
+                    Listing::Depth depth = Listing::Depth::kAny);
 
 }  // namespace wharf

@@ -119,6 +119,24 @@ std::optional<TableName> FindTable(Connection& connection, const TableName& name
   return std::nullopt;
 }
 
+std::vector<Routine> DescribeProcedures(Connection& connection, const TableName& name) {
+  const std::string is_it = Naming(name, "specific") + " AND routine_type = 'PROCEDURE'";
+  if (connection
+          .Query("SELECT 1 FROM information_schema.routines WHERE routine_type = 'PROCEDURE' AND " +
+                 Naming(name, "routine"))
+          .empty())
+    return {};
+  Routine routine = {"CALL " + SqlNameOf(name)};
+  for (const Row& row : connection.Query("SELECT parameter_name, dtd_identifier, "
+                                         "character_set_name, collation_name, parameter_mode "
+                                         "FROM information_schema.parameters WHERE " +
+                                         is_it + " ORDER BY ordinal_position")) {
+    if (row[4] != "IN") throw NotOnlyInputs(name);
+    routine.parameters.push_back(DescribeColumn(row[0], {row[1], row[2], row[3]}));
+  }
+  return {routine};
+}
+
 Relation DescribeRelation(Connection& connection, const TableName& name, Mode mode) {
   const std::vector<Row> found = connection.Query(
       "SELECT t.engine, e.transactions, COALESCE(data_length, 0), COALESCE(table_rows, 0) "

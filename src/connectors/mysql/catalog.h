@@ -34,4 +34,7 @@ std::optional<TableName> FindTable(Connection& connection, const TableName& name
 /// What refers to the table is looked up only if `mode` removes rows or matches them.
 Relation DescribeRelation(Connection& connection, const TableName& name, Mode mode);
 
+/// As `Database::OpenRoutines` gives them. `name` has its schema.
+std::vector<Routine> DescribeProcedures(Connection& connection, const TableName& name);
+
 }  // namespace wharf::mysql

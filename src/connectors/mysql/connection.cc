@@ -126,6 +126,16 @@ void Connection::Fail() {
               mysql_error(handle_.get()));
 }
 
+void Connection::Call(std::string_view sql) {
+  Run(sql);
+  int next = 0;
+  while (next == 0) {
+    mysql_free_result(mysql_use_result(handle_.get()));
+    next = mysql_next_result(handle_.get());
+  }
+  if (next > 0 || mysql_errno(handle_.get()) != 0) Fail();
+}
+
 uint64_t Connection::Run(std::string_view sql) {
   if (mysql_real_query(handle_.get(), sql.data(), sql.size()) != 0) Fail();
   return mysql_affected_rows(handle_.get());

@@ -46,6 +46,8 @@ class Connection {
 
   /// Returns the rows that the statement inserted, matched or deleted.
   uint64_t Run(std::string_view sql);
+  /// Runs a CALL, and drops any rows that it returns.
+  void Call(std::string_view sql);
   /// Runs a LOAD DATA LOCAL, whose file is `pieces`.
   uint64_t Load(std::string_view sql, std::span<const std::string_view> pieces);
   Statement Prepare(std::string_view sql);

@@ -12,6 +12,7 @@
 #include "connectors/sql/merge_load.h"
 #include "connectors/sql/merge_sql.h"
 #include "connectors/sql/shared_load.h"
+#include "types/render.h"
 
 namespace wharf::mysql {
 namespace {
@@ -83,6 +84,21 @@ class MysqlDatabase : public Database {
           .Hint("convert it with ALTER TABLE ... ENGINE=InnoDB");
     }
     return relation.table;
+  }
+
+  std::vector<Routine> OpenRoutines(const TableName& name) override {
+    session_ = std::make_unique<Session>(address_, name.schema, request_.lock_timeout);
+    name_ = {session_->schema(), name.name};
+    session_->BeginSealed();
+    return DescribeProcedures(connection(), name_);
+  }
+
+  /// What a procedure makes of a warning, as with INSERT IGNORE, is its own business.
+  void Call(const std::string& sql) override {
+    refusals_.CheckErrors([&] {
+      connection().Call(sql);
+      return 1;
+    });
   }
 
   std::string SqlNameOf(const TableName& name) const override {
@@ -173,6 +189,8 @@ class MysqlDatabase : public Database {
     // The session is in UTC.
     if (value.type.kind == Kind::kInstant)
       return Constant(value.As(FieldType::Clock(Kind::kTimestamp, 9)));
+    if (value.type.kind == Kind::kBinary)
+      return fmt::format("X'{}'", RenderValue(value, 0).value_or("\\x").substr(2));
     return ReplaceAll(Database::Constant(value), "\\", "\\\\");
   }
 

@@ -41,14 +41,17 @@ Refusals::Refusals(std::span<const TargetColumn> columns,
   }
 }
 
-uint64_t Refusals::Check(Connection& connection, const std::function<uint64_t()>& statement) const {
-  uint64_t rows = 0;
+uint64_t Refusals::CheckErrors(const std::function<uint64_t()>& statement) const {
   try {
-    rows = statement();
+    return statement();
   } catch (const ServerError& error) {
     if (IsFaultOfRow(error)) throw Refuse(error.text());
     throw;
   }
+}
+
+uint64_t Refusals::Check(Connection& connection, const std::function<uint64_t()>& statement) const {
+  const uint64_t rows = CheckErrors(statement);
   if (const std::string warning = connection.Warning(); !warning.empty()) throw Refuse(warning);
   return rows;
 }

@@ -21,6 +21,9 @@ class Refusals {
   /// Returns what `statement` does. Throws `RowRefused` if it fails because of a row, or warns.
   uint64_t Check(Connection& connection, const std::function<uint64_t()>& statement) const;
 
+  /// The same, but a warning passes.
+  uint64_t CheckErrors(const std::function<uint64_t()>& statement) const;
+
  private:
   RowRefused Refuse(const std::string& message) const;
 

@@ -142,7 +142,18 @@ bool Session::MarkTransaction() {
   return true;
 }
 
+void Session::BeginSealed() {
+  connection_.Run("COMMIT");
+  connection_.Run("XA START " + Literal(HiddenName("calls")));
+  is_sealed_ = true;
+}
+
 void Session::Commit() {
+  if (is_sealed_) {
+    const std::string id = Literal(HiddenName("calls"));
+    connection_.Run("XA END " + id);
+    return Publish("XA COMMIT " + id + " ONE PHASE", nullptr);
+  }
   if (!MarkTransaction()) return Publish("COMMIT", nullptr);
   Publish("COMMIT", [&](Connection& other) -> std::optional<bool> {
     if (!Exists(other, "mark")) return std::nullopt;
@@ -165,7 +176,7 @@ void Session::RenameStage(const std::string& table, bool replaces) {
 void Session::Publish(const std::string& statement, const Inquiry& inquire) {
   ThrowIfStopRequested();
   // A stop need not wait for a lock, where the outcome can be found out.
-  if (statement == "COMMIT") connection_.OutlastStop(kPatience);
+  if (statement == "COMMIT" || !inquire) connection_.OutlastStop(kPatience);
   try {
     connection_.Run(statement);
   } catch (const ServerError&) {

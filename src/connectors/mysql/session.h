@@ -42,6 +42,9 @@ class Session {
   void ExpectHiddenTables() { has_hidden_tables_ = true; }
   void ExpectSharedTables() { has_hidden_tables_ = is_shared_ = true; }
 
+  /// Begins a transaction that only `Commit` can end: a COMMIT or DDL in a procedure is an error.
+  void BeginSealed();
+
   // These have the contract of `Load::Commit`.
   void Commit();
   /// Gives the stage the name `table`, in one step with taking that from any table it `replaces`.
@@ -68,6 +71,7 @@ class Session {
   std::string id_;
   bool has_hidden_tables_ = false;
   bool is_shared_ = false;
+  bool is_sealed_ = false;
   bool has_claimed_ = false;
 };
 

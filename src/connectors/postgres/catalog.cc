@@ -67,6 +67,23 @@ SELECT typtype, typbasetype, typtypmod, typdefault IS NOT NULL, format_type(typb
        CASE WHEN typinput = 'array_in'::regproc AND typdelim = ',' THEN typelem ELSE 0 END
 FROM pg_type WHERE oid = {0})";
 
+/// Here {0} and {1} are a name and a schema. The routines of the exact name come first.
+constexpr std::string_view kRoutinesQuery = R"(
+SELECT oid, format('%s %s.%I', CASE prokind WHEN 'p' THEN 'CALL' ELSE 'SELECT' END,
+                   pronamespace::regnamespace, proname),
+       coalesce(proargmodes && '{{o,b,v}}', false), proname
+FROM pg_proc WHERE proname IN ({0}, lower({0})) AND prokind IN ('p', 'f')
+AND CASE {1} WHEN '' THEN pg_function_is_visible(oid) ELSE pronamespace = coalesce(
+  to_regnamespace(quote_ident({1})), to_regnamespace(quote_ident(lower({1})))) END
+ORDER BY proname <> {0})";
+
+/// The parameters of the routine {0}, in the shape of `kColumnsQuery`.
+constexpr std::string_view kParametersQuery = R"(
+SELECT coalesce(nullif(proargnames[place], ''), 'column_' || place), format_type(type, NULL),
+       false, false, false, type, -1, NULL, NULL
+FROM pg_proc, unnest(proargtypes::oid[]) WITH ORDINALITY AS parameter(type, place)
+WHERE oid = {0} ORDER BY place)";
+
 class Describer {
  public:
   Describer(Connection& connection, const std::string& sql_name)
@@ -95,6 +112,11 @@ class Describer {
     if (mode == Mode::kOverwrite) ReadTruncateRights();
     if (mode == Mode::kRecreate) ReadDependents();
     return std::move(relation_);
+  }
+
+  std::vector<TargetColumn> DescribeParameters(const std::string& routine_oid) {
+    ReadColumns(connection_.Query(ReplaceAll(kParametersQuery, "{0}", routine_oid)));
+    return std::move(relation_.table.columns);
   }
 
  private:
@@ -208,6 +230,18 @@ class Describer {
 };
 
 }  // namespace
+
+std::vector<Routine> DescribeRoutines(Connection& connection, const TableName& name) {
+  const Result found =
+      connection.Query(fmt::format(kRoutinesQuery, Literal(name.name), Literal(name.schema)));
+  std::vector<Routine> routines;
+  for (int row = 0; row < found.rows() && found.Text(row, 3) == found.Text(0, 3); ++row) {
+    if (found.Flag(row, 2)) throw NotOnlyInputs(name);
+    routines.push_back(
+        {found.Text(row, 1), Describer(connection, "").DescribeParameters(found.Text(row, 0))});
+  }
+  return routines;
+}
 
 Relation DescribeRelation(Connection& connection, const std::string& prelude,
                           const std::string& sql_name, Mode mode) {

@@ -6,7 +6,7 @@
 
 #include "connectors/postgres/column_types.h"
 #include "connectors/postgres/connection.h"
-#include "connectors/sql/table.h"
+#include "connectors/sql/database.h"
 #include "engine/request.h"
 
 namespace wharf::postgres {
@@ -37,5 +37,8 @@ struct Relation {
 /// Runs `prelude`, which may take a lock, and then reads as much as `mode` needs to know.
 Relation DescribeRelation(Connection& connection, const std::string& prelude,
                           const std::string& sql_name, Mode mode);
+
+/// As `Database::OpenRoutines` gives them. A name without a schema follows the search path.
+std::vector<Routine> DescribeRoutines(Connection& connection, const TableName& name);
 
 }  // namespace wharf::postgres

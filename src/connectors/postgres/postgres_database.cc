@@ -74,6 +74,12 @@ class PostgresDatabase : public Database {
     return relation.table;
   }
 
+  std::vector<Routine> OpenRoutines(const TableName& name) override {
+    name_ = name;
+    Begin();
+    return DescribeRoutines(*connection_, name);
+  }
+
   void Refine(Recipe& recipe, const LoadSpec& spec) override {
     Refiner refiner = {*this, *connection_, request_, name_, relation_, spec, recipe};
     refiner.Refine();

@@ -186,6 +186,17 @@ bool KeepsOwnDoubts(const std::string& location) {
   return system == System::kTableau || system == System::kPowerBi;
 }
 
+std::vector<std::string> TablesAt(const std::string& location) {
+  const Address address(location);
+  if (!IsDatabase(location) || address.system() == System::kHive)
+    throw Error(Code::kUsage, "only the tables of a database can be listed");
+  const ExportRequest request = {.source = location};
+  std::vector<std::string> names;
+  for (const ListedTable& table : SnapshotsOf(address, request)()->ListTables(""))
+    names.push_back(table.name.name);
+  return names;
+}
+
 void Probe(const std::string& location) {
   const Address address(location);
   const System system = address.system();

@@ -16,6 +16,8 @@ std::string FileLocation(const std::string& path);
 bool IsDatabase(const std::string& location);
 /// Whether the sink itself remembers rows whose reply was lost, and takes `--assume`.
 bool KeepsOwnDoubts(const std::string& location);
+/// The tables in the default schema of a database.
+std::vector<std::string> TablesAt(const std::string& location);
 /// Signs in, or looks whether it is there, and changes nothing. Throws what goes wrong.
 void Probe(const std::string& location);
 

@@ -17,9 +17,9 @@ struct Scope {
 };
 
 std::string_view NameOf(System system) {
-  constexpr auto kNames = std::to_array<std::string_view>(
-      {"files", "an extract", "a database", "a database", "a database", "a database", "Hive",
-       "Tableau", "Power BI", "MapR-DB"});
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"files", "an extract", "PostgreSQL", "MySQL", "SQLite",
+                                       "ODBC", "Hive", "Tableau", "Power BI", "MapR-DB"});
   return kNames.at(std::to_underlying(system));
 }
 
@@ -30,6 +30,7 @@ void RefuseForeignOptions(System target, const ExportRequest& request) {
       {{"partition-by", "all-partitions", "to-delimiter", "compression"}, {kFiles, kHive}},
       {{"to-format"}, {kFiles, kHive, kExtract, kTableau}},
       {{"replace-where", "changes"}, {kFiles, kHive, kExtract, kPostgres, kMysql, kSqlite, kOdbc}},
+      {{"call"}, {kPostgres, kMysql}},
       {{"location"}, {kHive}},
       {{"staging"}, {kHive, kMaprDb}},
       {{"state"}, {kTableau, kPowerBi, kMaprDb}},

@@ -46,6 +46,17 @@ enum class SavepointStep : uint8_t {
   kUndo,  ///< Rolls back to it; it stays.
 };
 
+/// A stored procedure or function.
+struct Routine {
+  /// A statement that calls it, up to the parenthesis before the arguments.
+  std::string call;
+  std::vector<TargetColumn> parameters;
+};
+
+inline Error NotOnlyInputs(const TableName& routine) {
+  return {Code::kRefused, "{} has a parameter that is not a plain IN one", routine.Text()};
+}
+
 /// A row of a query: each value in a text that `Convert` reads as the very value stored.
 using RowReader = std::function<void(std::span<const std::optional<std::string_view>>)>;
 
@@ -95,7 +106,7 @@ class Database {
                                  const Merge& merge) const;
   /// What to select for `Read` to give the column's value as `RowReader` needs it.
   virtual std::string ExactText(const TargetColumn& column) const { return SqlName(column.name); }
-  /// The value in the one row of `value`, which is not NULL.
+  /// The value in the one row of `value`, which is not NULL. Thread-safe.
   virtual std::string Constant(const Column& value) const;
   virtual std::string Condition(const Limit& limit) const;
 
@@ -121,6 +132,14 @@ class Database {
   /// A condition that is quick to scan for, and is likely to hold for the newest rows. May be
   /// empty.
   virtual std::string NewestRows(const std::string& /*table*/) const { return ""; }
+
+  // For `--call`, in the dialects that take it.
+
+  /// Begins the transaction, which the routine cannot end. Gives every routine of that name, and
+  /// throws if one has a parameter that is not for input.
+  virtual std::vector<Routine> OpenRoutines(const TableName& /*name*/) { return {}; }
+  /// Runs a call, as `Execute` would, and passes over what it returns.
+  virtual void Call(const std::string& sql) { Execute(sql); }
 
   // For a cluster. A dialect that sets no `Recipe::stage` needs none of these.
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "connectors/sql/call_sink.h"
 #include "connectors/sql/load_strategy.h"
 #include "connectors/sql/merge_load.h"
 #include "connectors/sql/row_feed.h"
@@ -204,6 +205,7 @@ class SqlSink : public Sink, PositionStore {
 
 std::unique_ptr<Sink> MakeSqlSink(std::unique_ptr<Database> database,
                                   const ExportRequest& request) {
+  if (!request.call.empty()) return MakeCallSink(std::move(database), request);
   return std::make_unique<SqlSink>(std::move(database), request);
 }
 

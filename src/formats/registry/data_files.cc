@@ -61,9 +61,20 @@ class Opener {
       return Open(content.stream(), &content);
     }
     if (unpacked == nullptr) RefuseStump(held);
-    const KnownFormat& format =
-        named_ != nullptr ? *named_ : DetectFormat(held.file(), held.start(), options_.encoding);
-    Add(format, held.file(), unpacked);
+    const KnownFormat* format = named_;
+    if (named_ == nullptr) {
+      format = &DetectFormat(held.file(), held.start(), options_.encoding);
+    } else if (named_->Has(KnownFormat::kSqoop | KnownFormat::kCollections) &&
+               !options_.hive_table) {
+      // Sqoop's and Hive's folders may hold binary files, to which the options for text do not
+      // apply.
+      const KnownFormat* shown = FormatOfMagic(held.file(), held.start());
+      // Hive text can begin as Avro does.
+      if (shown != nullptr && shown->Has(KnownFormat::kBinary) &&
+          (shown->name != "avro" || held.start().contains("avro.")))
+        format = shown;
+    }
+    Add(*format, held.file(), unpacked);
   }
 
   std::vector<OpenedFile> Take() { return std::move(opened_); }
@@ -105,7 +116,7 @@ class Opener {
   }
 
   void Add(const KnownFormat& format, const InputFile& file, const UnpackedFile* unpacked) {
-    RefuseForeignOptions(format, options_, file.name);
+    RefuseForeignOptions(named_ != nullptr ? *named_ : format, options_, file.name);
     // Only text is read from start to end.
     const bool stores = unpacked != nullptr && !format.Has(KnownFormat::kText);
     std::unique_ptr<FileReader> reader =

@@ -142,13 +142,18 @@ void RefuseForeignKind(const std::string& name, std::string_view start) {
   }
 }
 
+const KnownFormat* FormatOfMagic(const InputFile& file, std::string_view start) {
+  for (const auto& [magic, name] : kMagic) {
+    if (start.starts_with(magic)) return &FormatNamed(name);
+  }
+  if (IsOrc(file, start)) return &FormatNamed("orc");
+  RefuseForeignKind(file.name, start);
+  return nullptr;
+}
+
 const KnownFormat& DetectFormat(const InputFile& file, std::string_view start,
                                 const std::string& encoding) {
-  for (const auto& [magic, name] : kMagic) {
-    if (start.starts_with(magic)) return FormatNamed(name);
-  }
-  if (IsOrc(file, start)) return FormatNamed("orc");
-  RefuseForeignKind(file.name, start);
+  if (const KnownFormat* format = FormatOfMagic(file, start)) return *format;
   const std::string extension = ExtensionOf(file.name);
   const KnownFormat* named = extension == "txt" ? nullptr : FormatWithExtension(extension);
   return named != nullptr ? *named : FormatNamed(FormatOfText(file, encoding));

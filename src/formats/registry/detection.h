@@ -28,4 +28,7 @@ const KnownFormat& DetectFormat(const InputFile& file, std::string_view start,
 /// Throws `Code::kUsage` if `path` ends as a kind of file that is known not to be writable.
 void RefuseForeignName(std::string_view path);
 
+/// Null if the first bytes show none. Throws for a kind of file that is not supported.
+const KnownFormat* FormatOfMagic(const InputFile& file, std::string_view start);
+
 }  // namespace wharf

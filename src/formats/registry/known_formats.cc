@@ -11,6 +11,7 @@
 #include "formats/hive_text/hive_text_format.h"
 #include "formats/json/json_format.h"
 #include "formats/key_value/key_value_format.h"
+#include "formats/sqoop_text/sqoop_text_format.h"
 #include "formats/xlsx/xlsx_format.h"
 #include "formats/xml/xml_format.h"
 
@@ -45,6 +46,7 @@ constexpr auto kFormats = std::to_array<KnownFormat>({
     {"tsv", "tsv tab", Delimited<'\t'>, kDelimitedText | kQuote | kFormulas},
     {"hive", "hive hive-text hivetext textfile", HiveTextFormat,
      kDelimitedText | kCollections | kKeys},
+    {"sqoop", "sqoop", SqoopTextFormat, kDelimitedText | kQuote | kReadOnly | kSqoop},
     {"json", "json", JsonFormat, kText | kRecordPath},
     {"jsonl", "jsonl ndjson jsonlines json-lines", JsonLinesFormat, kText | kRecordPath},
     {"xml", "xml", XmlFormat, kText | kReadOnly | kRecordPath},
@@ -110,8 +112,10 @@ void RefuseForeignOptions(const KnownFormat& format, const ReadOptions& options,
              {"skip-lines", options.skip_lines.has_value(), !format.Has(kBinary)},
              {"skip-footer", options.skip_footer.has_value(), has_rows},
              {"keep-blank-rows", options.keep_blank_rows, has_rows},
-             {"trim", options.trim, !format.Has(kBinary)},
-             {"null", !options.null_markers.empty(), !format.Has(kBinary)},
+             {"trim", options.trim, !format.Has(kBinary | kSqoop)},
+             {"null", !options.null_markers.empty(), !format.Has(kBinary | kSqoop)},
+             {"null-string", options.null_string.has_value(), format.Has(kSqoop)},
+             {"null-non-string", options.null_non_string.has_value(), format.Has(kSqoop)},
              {"encoding", !options.encoding.empty(), format.Has(kText)},
              {"sheet", !options.sheet.empty(), format.Has(kSheets)},
              {"record-path", !options.record_path.empty(), format.Has(kRecordPath)},

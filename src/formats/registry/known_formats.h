@@ -23,6 +23,7 @@ struct KnownFormat {
     kSheets = 1 << 9,
     kRecordPath = 1 << 10,
     kFormulas = 1 << 11,  ///< Spreadsheets open it.
+    kSqoop = 1 << 12,
   };
 
   std::string_view name;
