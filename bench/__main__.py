@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from bench.cluster_jobs import ClusterJobs
+from bench.compatibility_jobs import CompatibilityJobs
 from bench.data import Shape, shapes
 from bench.file_jobs import FileJobs
 from bench.format_jobs import FormatJobs
@@ -105,7 +106,7 @@ def main() -> None:
         help="run only the jobs that have all of these: mixed, small, wide, text, nulls, indexed; "
         "csv, parquet; postgres, new, adbc, sqlite, files, mysql, hive; "
         "sources; incremental, changes, track; cluster, jdbc, costs; hyper; documents; "
-        "server, with job, calls, download or preview; "
+        "server, with job, calls, download or preview; compatibility, sqoop, qubole; "
         "formats, with read, write, many, or a name such as avro or csv.gz; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
@@ -133,6 +134,7 @@ def main() -> None:
         listed += services.listed(shape)
         serving = ServerJobs(wharf, Path(scratch), DATA, cleanup)
         listed += serving.listed(shape)
+        listed += CompatibilityJobs(postgres, Path(scratch), cleanup).listed(shape)
         selected = [make for tags, make in listed if words <= set(tags.split())]
         if selected:
             print_ratios(selected, arguments.runs)

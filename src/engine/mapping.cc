@@ -18,12 +18,18 @@ Error NoSuchColumn(std::string_view option, const std::string& name, const NameI
 }
 
 /// Headerless text has no names to choose from, so a list of as many new ones names its columns.
-/// So it does under `--by-position`.
 bool NamesHeaderlessColumns(const Source& source, const ExportRequest& request,
                             const NameIndex& names) {
-  if (request.columns.empty() || (source.HasNames() && !request.by_position)) return false;
+  return !source.HasNames() && request.columns.size() == source.schema().size() &&
+         std::ranges::none_of(request.columns,
+                              [&](const auto& name) { return names.Find(name).has_value(); });
+}
+
+/// Whether `--columns` gives each column a new name, as opposed to choosing among them.
+bool NamesEachColumn(const Source& source, const ExportRequest& request, const NameIndex& names) {
   const auto is_own = [&](const std::string& name) { return names.Find(name).has_value(); };
-  if (!request.by_position && std::ranges::any_of(request.columns, is_own)) return false;
+  const bool chooses = source.HasNames() || std::ranges::any_of(request.columns, is_own);
+  if (request.columns.empty() || (chooses && !request.by_position)) return false;
   if (request.columns.size() == source.schema().size()) return true;
   throw Error(Code::kSchemaMismatch, "--columns names {}, but the source has {}",
               Counted(request.columns.size(), "column"), source.schema().size())
@@ -150,7 +156,7 @@ void RequireFilled(const std::vector<TargetColumn>& table, const std::vector<boo
 Mapping Mapping::Select(const Source& source, const ExportRequest& request) {
   const Schema& schema = source.schema();
   const NameIndex source_names(schema);
-  const bool named_by_user = NamesHeaderlessColumns(source, request, source_names);
+  const bool named_by_user = NamesEachColumn(source, request, source_names);
   Mapping mapping = {.by_position = (!source.HasNames() || request.by_position) && !named_by_user &&
                                     request.renames.empty()};
   std::vector<MappedColumn>& columns = mapping.columns;
@@ -209,6 +215,8 @@ std::vector<MappedColumn> Mapping::Available(const Source& source, const ExportR
     columns.push_back({columns[*index].source_index, new_name});
     names.Add(new_name);
   }
+  // Its `--type` goes by the names of the target.
+  if (request.by_position && source.HasNames()) return columns;
   for (const auto& [name, type] : request.types) {
     const std::optional<size_t> index = names.Find(name);
     for (MappedColumn& column : columns) {
