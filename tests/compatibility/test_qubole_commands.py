@@ -31,7 +31,6 @@ def folder(home, qubole, database):
 
 @pytest.fixture
 def hive_home(home, hive):
-    """It comes before the server, which reads its settings once."""
     home.set('hive.connection = "hive"')
     home.command("connection", "add", "hive", hive.server.url("default"))
     home.command("connection", "add", "warehouse", hive.server.warehouse)
@@ -74,7 +73,7 @@ def test_one_partition_arrives_with_its_key_last(qubole, hive, database):
     assert "20250301-07" in command["resolved_macros"]
     qubole.run(**fields, db_update_mode="allowinsert", additional_options="--columns n,hour,word")
     assert rows(database) == [(1, "20250301-07", "a"), (2, "20250301-08", "b")]
-    assert "does not exist" in qubole.log(qubole.run("error", **fields | {"hive_table": "none"}))
+    assert "has no table" in qubole.log(qubole.run("error", **fields | {"hive_table": "none"}))
 
 
 def test_a_warehouse_folder_stands_in_for_hive(home, database):

@@ -26,6 +26,21 @@ Column DecodeBytes(const Column& text, Findings& findings) {
       });
 }
 
+void MarkNulls(std::string_view marker, Column& text) {
+  const char* const bytes = text.Values<char>();
+  const uint32_t* const begins = text.begins;
+  const uint32_t* const ends = text.ends;
+  uint8_t* nulls = nullptr;
+  for (size_t row = 0, rows = text.size; row < rows; ++row) {
+    // Without a branch on the length alone, which values such as "true" would make hard to predict.
+    const int is_alike = static_cast<int>(ends[row] - begins[row] == marker.size()) &
+                         static_cast<int>(marker.empty() || bytes[begins[row]] == marker.front());
+    if (is_alike == 0 || text.Text(row) != marker) continue;
+    if (nulls == nullptr) nulls = text.CopyNulls();
+    nulls[row] = 1;
+  }
+}
+
 class Decoder {
  public:
   explicit Decoder(const ReadOptions& options)
@@ -42,19 +57,13 @@ class Decoder {
   }
 
  private:
-  Column WithNulls(const Column& text, Kind kind) const {
-    const bool is_text = kind >= Kind::kString && kind <= Kind::kJson;
-    const std::string_view marker =
-        is_text || kind == Kind::kNull ? null_string_ : null_non_string_;
-    const std::string_view other = kind == Kind::kString ? marker : null_non_string_;
+  Column WithNulls(Column text, Kind kind) const {
+    const bool may_be_text = kind == Kind::kNull || (kind >= Kind::kString && kind <= Kind::kJson);
+    if (may_be_text) MarkNulls(null_string_, text);
+    if (kind != Kind::kString) MarkNulls(null_non_string_, text);
     // Of all types but text and bytes, an empty field is NULL by `empty_is_missing`.
-    const bool empty_is_null = kind == Kind::kBinary;
-    Findings none;
-    return KeepValid(text, text.type, none, [&](size_t row) {
-      const std::string_view value = text.Text(row);
-      return value == marker || value == other || (empty_is_null && value.empty()) ? &kMissing
-                                                                                   : nullptr;
-    });
+    if (kind == Kind::kBinary) MarkNulls("", text);
+    return text;
   }
 
   bool NeedsUnescaping(const Column& text) const {
