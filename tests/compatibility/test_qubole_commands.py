@@ -12,8 +12,19 @@ ON_MYSQL = pytest.mark.parametrize("database", ["mysql"], indirect=True)
 PAIRS = "CREATE TABLE t (id int PRIMARY KEY, name varchar(50))"
 #: What the SDK's command line sends for the options that it is not given.
 UNSET = dict.fromkeys(
-    "schema hive_table partition_spec export_dir fields_terminated_by db_update_mode "
-    "db_update_keys customer_cluster_label additional_options name tags".split()
+    [
+        "schema",
+        "hive_table",
+        "partition_spec",
+        "export_dir",
+        "fields_terminated_by",
+        "db_update_mode",
+        "db_update_keys",
+        "customer_cluster_label",
+        "additional_options",
+        "name",
+        "tags",
+    ]
 ) | {"retry": 0, "can_notify": False, "use_customer_cluster": False}
 
 
