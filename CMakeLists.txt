@@ -41,4 +41,5 @@ add_link_options($<$<CXX_COMPILER_ID:GNU>:-fno-link-libatomic> -Wl,--as-needed)
 
 include(cmake/Layers.cmake)
 include(cmake/Thrift.cmake)
+include(cmake/WebApp.cmake)
 add_subdirectory(src)

@@ -1,19 +1,42 @@
 #include "base/settings.h"
 
-#define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 
 #include <map>
+#include <mutex>
+#include <sstream>
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/staged_file.h"
+#include "base/strings.h"
 #include "base/units.h"
 
 namespace wharf {
 
 namespace {
 
+constexpr const char* kOwnSettings = "wharf.toml";
+
 std::map<std::string, std::string> overrides;
+
+toml::table Load(const char* file) {
+  const std::string path = HomeFolder() / file;
+  if (std::error_code absent; !std::filesystem::exists(path, absent)) return {};
+  try {
+    return toml::parse(ReadFile(path));
+  } catch (const toml::parse_error& error) {
+    throw Error(Code::kUsage, "{}", error.description()).At({path, error.source().begin.line});
+  }
+}
+
+std::optional<std::string> ValueIn(const char* file, const std::string& name) {
+  const toml::table settings = Load(file);
+  const auto value = settings.contains(name) ? settings[name] : settings.at_path(name);
+  if (!value) return std::nullopt;
+  return value.is_integer() ? std::to_string(value.value_or(int64_t{0}))
+                            : value.value_or(std::string());
+}
 
 }  // namespace
 
@@ -42,17 +65,38 @@ uint64_t CountSetting(const std::string& name, uint64_t usual, uint64_t least) {
 
 std::optional<std::string> Setting(const std::string& name) {
   if (const auto found = overrides.find(name); found != overrides.end()) return found->second;
-  const std::string path = HomeFolder() / "wharf.toml";
-  if (std::error_code absent; !std::filesystem::exists(path, absent)) return std::nullopt;
-  try {
-    const toml::table settings = toml::parse(ReadFile(path));
-    const auto value = settings.contains(name) ? settings[name] : settings.at_path(name);
-    if (!value) return std::nullopt;
-    return value.is_integer() ? std::to_string(value.value_or(int64_t{0}))
-                              : value.value_or(std::string());
-  } catch (const toml::parse_error& error) {
-    throw Error(Code::kUsage, "{}", error.description()).At({path, error.source().begin.line});
+  return ValueIn(kOwnSettings, name).or_else([&] { return ValueIn(kSavedSettings, name); });
+}
+
+bool IsSettingFixed(const std::string& name) { return ValueIn(kOwnSettings, name).has_value(); }
+
+std::set<std::string> SettingsIn(const std::string& table) {
+  std::set<std::string> keys;
+  for (const char* file : {kOwnSettings, kSavedSettings}) {
+    const toml::table settings = Load(file);
+    if (const toml::table* const found = settings[table].as_table()) {
+      for (const auto& [key, value] : *found) keys.emplace(key.str());
+    }
+    for (const auto& [key, value] : settings) {
+      if (key.str().starts_with(table + ".")) keys.insert(Split(key.str(), '.').at(1));
+    }
   }
+  return keys;
+}
+
+void SaveSettings(const std::map<std::string, std::string>& values) {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  toml::table settings = Load(kSavedSettings);
+  for (const auto& [name, value] : values) {
+    settings.erase(name);
+    if (!value.empty()) settings.insert(name, value);
+  }
+  std::ostringstream text;
+  text << "# Written by the server. What wharf.toml has goes first.\n" << settings << "\n";
+  StagedFile file(HomeFolder() / kSavedSettings);
+  file.Write(text.view());
+  file.Publish(true);
 }
 
 }  // namespace wharf

@@ -111,22 +111,23 @@ std::string IssuePasswordLink(Catalog& catalog, TokenKind kind, int64_t user) {
   return ServerUrl(catalog) + "/password/" + IssueToken(catalog, token);
 }
 
+Token PasswordLink(Catalog& catalog, const std::string& secret) {
+  std::optional<Token> token = FindToken(catalog, TokenKind::kPassword, secret);
+  if (!token && !HasAdmin(catalog)) token = FindToken(catalog, TokenKind::kSetup, secret);
+  if (!token) throw Error(Code::kNotFound, "the link has been used, or has expired");
+  return *token;
+}
+
 void RedeemPasswordLink(Catalog& catalog, const std::string& secret, const std::string& name,
                         const std::string& password) {
   constexpr size_t kShortest = 8;
-  const auto find = [&] {
-    std::optional<Token> token = FindToken(catalog, TokenKind::kPassword, secret);
-    if (!token && !HasAdmin(catalog)) token = FindToken(catalog, TokenKind::kSetup, secret);
-    if (!token) throw Error(Code::kNotFound, "the link has been used, or has expired");
-    return *token;
-  };
   // Hashing is slow, so it comes after a first look and before the lock.
-  find();
+  PasswordLink(catalog, secret);
   if (password.size() < kShortest)
     throw Error(Code::kUsage, "a password needs at least {} characters", kShortest);
   const std::string hash = HashOfPassword(password);
   Catalog::Transaction transaction(catalog);
-  const Token token = find();
+  const Token token = PasswordLink(catalog, secret);
   const int64_t user = token.user != 0 ? token.user : InsertUser(catalog, name, {"system-admin"});
   catalog.Change("UPDATE users SET password = ? WHERE id = ?", {hash, user});
   RevokeToken(catalog, token.id);
@@ -137,6 +138,13 @@ void RedeemPasswordLink(Catalog& catalog, const std::string& secret, const std::
 int64_t CheckPassword(Catalog& catalog, const std::string& name, const std::string& password) {
   const Json user = catalog.Row("SELECT id, password FROM users WHERE name = ?", {name});
   return MatchesPassword(TextOf(user, "password"), password) ? CountOf(user, "id", 0) : 0;
+}
+
+Json GrantsOf(Catalog& catalog, int64_t user) {
+  return catalog.Rows(R"(SELECT DISTINCT g.action AS "right", coalesce(o.path, '/') AS "on"
+    FROM members m JOIN group_roles r USING ("group") JOIN grants g USING (role)
+    LEFT JOIN objects o ON o.id = g.object WHERE m.user = ?)",
+                      {user});
 }
 
 Json DescribeUser(Catalog& catalog, int64_t id) {

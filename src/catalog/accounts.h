@@ -15,12 +15,16 @@ bool HasAdmin(Catalog& catalog);
 std::string ServerUrl(Catalog& catalog);
 /// For a token of `TokenKind::kPassword` or `kSetup`. Earlier such links of that user end.
 std::string IssuePasswordLink(Catalog& catalog, TokenKind kind, int64_t user);
+/// Throws `Code::kNotFound` unless such a link still works.
+Token PasswordLink(Catalog& catalog, const std::string& secret);
 /// `name` counts only for the set-up link. The user's sessions end.
 void RedeemPasswordLink(Catalog& catalog, const std::string& secret, const std::string& name,
                         const std::string& password);
 /// The user, or 0. It takes as long for a name that does not exist.
 int64_t CheckPassword(Catalog& catalog, const std::string& name, const std::string& password);
 
+/// What the roles of a user's groups grant, each with a `right` and the path that it is `on`.
+Json GrantsOf(Catalog& catalog, int64_t user);
 Json DescribeUser(Catalog& catalog, int64_t id);
 Json ListUsers(Catalog& catalog, const Caller& caller);
 /// Returns the user, with a `password_link`.

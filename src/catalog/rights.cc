@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/strings.h"
+#include "catalog/accounts.h"
 
 namespace wharf {
 namespace {
@@ -29,11 +30,8 @@ Caller::Caller(Catalog& catalog, int64_t user) : id_(user), is_admin_(user == 0)
   if (name_.empty())
     throw Error(Code::kForbidden, "its owner has been removed")
         .Hint("save it again, to become its owner");
-  for (
-      const Json& grant : catalog.Rows(
-          R"(SELECT g.action, o.path FROM members m JOIN group_roles r USING ("group") JOIN grants g USING (role) LEFT JOIN objects o ON o.id = g.object WHERE m.user = ?)",
-          {user})) {
-    grants_.emplace_back(RightNamed(TextOf(grant, "action")), TextOf(grant, "path", "/"));
+  for (const Json& grant : GrantsOf(catalog, user)) {
+    grants_.emplace_back(RightNamed(TextOf(grant, "right")), TextOf(grant, "on"));
     is_admin_ |= grants_.back().first == Right::kAdminister;
   }
 }

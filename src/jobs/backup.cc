@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/fence.h"
+#include "base/settings.h"
 #include "jobs/sweeper.h"
 
 namespace wharf {
@@ -33,7 +34,7 @@ void BackUp(Catalog& catalog, const fs::path& folder) {
     fs::copy_file(home / file, copy / file);
   }
   catalog.Change("DETACH backup");
-  for (const char* name : {"key", "wharf.toml", "clusters", "state", "runs"}) {
+  for (const char* name : {"key", "wharf.toml", kSavedSettings, "clusters", "state", "runs"}) {
     std::error_code fault;
     fs::copy(home / name, copy / name, fs::copy_options::recursive, fault);
     if (fault && fault != std::errc::no_such_file_or_directory)

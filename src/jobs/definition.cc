@@ -18,7 +18,7 @@ namespace {
 using Names = std::initializer_list<std::string_view>;
 
 const Names kOrigins = {"sql", "link", "upload", "import", "connection", "source", "file", "sheet"};
-const Names kRunFields = {"description", "schedule", "notify", "properties", "log-level"};
+const Names kRunFields = {"description", "tags", "schedule", "notify", "properties", "log-level"};
 const Names kRunOptions = {"retry", "retry-delay", "timeout"};
 /// Beside those that say how to read a source.
 const Names kLoadOptions = {"on-invalid", "max-rejects", "round"};
@@ -193,6 +193,7 @@ void CheckDefinition(ObjectKind kind, const Json& definition) {
   CheckOptions(definition);
   ScheduleOf(definition);
   LogLevelOf(definition);
+  TextsOf(definition, "tags");
   if (kind != ObjectKind::kJob && ResultsKept(definition) == 0 && kind != ObjectKind::kWorkbook)
     throw Error(Code::kUsage, "only a workbook can be export only");
   if (definition.contains("notify")) CheckNotify(definition["notify"]);

@@ -28,9 +28,7 @@ constexpr auto kFormats = std::to_array<DownloadFormat>({
 
 /// How many rows to take, if not all.
 std::optional<uint64_t> RowsToTake(uint64_t rows, const Json& order) {
-  constexpr uint64_t kUsualLimit = 100'000;
-  const uint64_t limit =
-      FlagOf(order, "plain") ? 0 : CountSetting("rest.download-data.records-max", kUsualLimit, 0);
+  const uint64_t limit = FlagOf(order, "plain") ? 0 : DownloadLimit();
   if (limit == 0 || rows <= limit) return std::nullopt;
   if (FlagOf(order, "first")) return limit;
   throw Error(Code::kLimit, "it has {}, and a download can have {}", Counted(rows, "row"),
@@ -109,6 +107,11 @@ uint64_t Download(Catalog& catalog, const Caller& caller, const Json& order,
   if (report.error) throw Error(*report.error);
   if (is_held) SendToStandardOutput(path);
   return report.rows.written;
+}
+
+uint64_t DownloadLimit() {
+  constexpr uint64_t kUsual = 100'000;
+  return CountSetting("rest.download-data.records-max", kUsual, 0);
 }
 
 }  // namespace wharf

@@ -21,4 +21,7 @@ const DownloadFormat& DownloadFormatNamed(std::string_view name);
 uint64_t Download(Catalog& catalog, const Caller& caller, const Json& order,
                   const std::string& file);
 
+/// The most rows of a download; 0 for any number.
+uint64_t DownloadLimit();
+
 }  // namespace wharf

@@ -57,6 +57,22 @@ Object Previewed(Catalog& catalog, const Caller& caller, const Json& order) {
   return Resolved(catalog, caller, draft, ServerBase(catalog));
 }
 
+Object OrderedJob(Catalog& catalog, const Caller& caller, const Json& order) {
+  if (!order.contains("definition")) {
+    Object job = caller.Load(catalog, CountOf(order, "object", 0), Right::kRun);
+    if (job.kind != ObjectKind::kJob)
+      throw Error(Code::kUsage, "only a job has a dry run").Hint("a sheet has a preview");
+    return job;
+  }
+  const Draft draft = {ObjectKind::kJob, NormalPath(RequiredText(order, "path")),
+                       order["definition"]};
+  caller.Require(Right::kEdit, draft.path);
+  Object job = Resolved(catalog, caller, draft, ServerBase(catalog));
+  // It goes on from the position of the job that it would replace.
+  job.id = FindObjectAt(catalog, draft.path).value_or(Object()).id;
+  return job;
+}
+
 std::string OrderedLocation(Catalog& catalog, const Caller& caller, const Json& order) {
   const Object connection = caller.Load(catalog, CountOf(order, "object", 0), Right::kUse);
   if (connection.kind != ObjectKind::kConnection)
@@ -99,10 +115,13 @@ Inspection Preview(Catalog& catalog, const Caller& caller, const Json& order) {
 }
 
 Ending RehearseJob(Catalog& catalog, const Caller& caller, const Json& order) {
-  RunContext context = {catalog, caller.Load(catalog, CountOf(order, "object", 0), Right::kRun)};
-  if (context.object.kind != ObjectKind::kJob)
-    throw Error(Code::kUsage, "only a job has a dry run").Hint("a sheet has a preview");
+  RunContext context = {catalog, OrderedJob(catalog, caller, order)};
   return RunExportJob(context);
+}
+
+Json CheckMapping(Catalog& catalog, const Caller& caller, const Json& order) {
+  RunContext context = {catalog, OrderedJob(catalog, caller, order)};
+  return {{"items", InvalidCellsOf(context, PageSize(order))}};
 }
 
 void TestConnection(Catalog& catalog, const Caller& caller, const Json& order) {

@@ -13,8 +13,10 @@ Inspection ReadRows(Catalog& catalog, const Caller& caller, const Json& order);
 /// The first rows of a sheet, as made now from a sample of its sources: `sheet`, `limit`, and
 /// either `object`, or the `definition` of a workbook at `path`.
 Inspection Preview(Catalog& catalog, const Caller& caller, const Json& order);
-/// The report of a job's dry run: `object`.
+/// The report of a dry run: of the job `object`, or of the `definition` of one at `path`.
 Ending RehearseJob(Catalog& catalog, const Caller& caller, const Json& order);
+/// For the same, and `limit`: as `items`, the values of its first rows that do not fit the target.
+Json CheckMapping(Catalog& catalog, const Caller& caller, const Json& order);
 /// Signs in to a connection, and changes nothing: `object`. Throws what goes wrong.
 void TestConnection(Catalog& catalog, const Caller& caller, const Json& order);
 /// The names of a connection's tables: `object`.

@@ -2,6 +2,7 @@
 
 #include "connectors/registry/locations.h"
 #include "engine/export.h"
+#include "engine/invalid_cells.h"
 #include "engine/summary.h"
 #include "jobs/binding.h"
 
@@ -58,6 +59,13 @@ class ExportJob {
     context_.Log(report.error ? LogLevel::kError : LogLevel::kInfo, DescribeReport(report));
     return {Json::parse(report.ToJson()), report.ExitStatus() == 3, Record(),
             DescribePlans(report) + DescribeReport(report)};
+  }
+
+  Json InvalidCells(uint64_t rows) const {
+    Json cells = Json::array();
+    for (const auto& [row, column, reason] : FindInvalidCells(request_, binding_.connectors, rows))
+      cells.push_back({{"row", row}, {"column", column}, {"reason", reason}});
+    return cells;
   }
 
  private:
@@ -166,5 +174,9 @@ class ExportJob {
 }  // namespace
 
 Ending RunExportJob(RunContext& context) { return ExportJob(context).Run(); }
+
+Json InvalidCellsOf(RunContext& context, uint64_t rows) {
+  return ExportJob(context).InvalidCells(rows);
+}
 
 }  // namespace wharf

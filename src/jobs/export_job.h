@@ -8,4 +8,8 @@ namespace wharf {
 /// ending; one before that is thrown.
 Ending RunExportJob(RunContext& context);
 
+/// The `row`, `column` and `reason` of each value that does not fit the target, among the first
+/// `rows`.
+Json InvalidCellsOf(RunContext& context, uint64_t rows);
+
 }  // namespace wharf

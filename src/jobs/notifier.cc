@@ -8,6 +8,7 @@
 #include "catalog/accounts.h"
 #include "connectors/web/exchange.h"
 #include "connectors/web/mail.h"
+#include "jobs/mailer.h"
 #include "jobs/reach.h"
 #include "jobs/runs.h"
 #include "jobs/sealing.h"
@@ -20,13 +21,6 @@ using namespace std::chrono_literals;
 constexpr int64_t kMostTries = 11;
 
 void Mail(Catalog& catalog, const std::string& to, const Json& run) {
-  const auto setting = [](const char* name) {
-    return ExpandPlaceholders(Setting(name).value_or(""));
-  };
-  const web::MailServer server = {setting("mail.url"), setting("mail.user"),
-                                  setting("mail.password"), setting("mail.ca")};
-  if (server.url.empty() || !web::IsMailAddress(setting("mail.from")))
-    throw Error(Code::kUsage, "wharf.toml needs mail.url and mail.from");
   const std::string status = run["status"];
   const std::string subject = fmt::format("Wharf: {} {}", TextOf(run, "path"),
                                           status == "done"     ? "succeeded"
@@ -39,9 +33,8 @@ void Mail(Catalog& catalog, const std::string& to, const Json& run) {
               ? fmt::format("{} written, {} rejected.\n", Counted(run["rows"], "row"),
                             FormatCount(run["rejected"]))
               : fmt::format("{}\n{}\n", error.value("message", ""), error.value("hint", ""));
-  body +=
-      fmt::format("\nThe log: {}/api/v1/runs/{}/log\n", ServerUrl(catalog), CountOf(run, "id", 0));
-  web::SendMail(server, {setting("mail.from"), to, subject, body});
+  body += fmt::format("\nThe log: {}/runs/{}\n", ServerUrl(catalog), CountOf(run, "id", 0));
+  SendMail(catalog, to, subject, body);
 }
 
 void Post(Catalog& catalog, const Object& object, const Json& recipient, const Json& run) {

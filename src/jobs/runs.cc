@@ -253,10 +253,16 @@ Json ListRuns(Catalog& catalog, const Caller& caller, const RunFilter& filter) {
   std::string sql = kSummary + VisibleSql("o.path", "?1") + " AND r.id < ?2";
   if (filter.object != 0) sql += " AND r.object = ?3";
   if (!filter.status.empty()) sql += " AND r.status = ?4";
+  if (!filter.search.empty())
+    sql +=
+        " AND instr(lower(o.path || coalesce(' ' || (SELECT name FROM commands WHERE run = r.id), "
+        "'')), lower(?6))";
+  if (!filter.tag.empty())
+    sql += " AND ?7 IN (SELECT value FROM json_each(o.definition, '$.tags'))";
   std::vector<Json> items =
       catalog.Rows(sql + " ORDER BY r.id DESC LIMIT ?5",
                    {caller.VisibleFolders(), filter.before == 0 ? INT64_MAX : filter.before,
-                    filter.object, filter.status, filter.limit});
+                    filter.object, filter.status, filter.limit, filter.search, filter.tag});
   for (Json& item : items) SpellTimes(item, {"queued_at", "started_at", "ended_at"});
   Json page = Json::object();
   if (!items.empty() && std::ssize(items) == filter.limit) page["next"] = items.back()["id"];

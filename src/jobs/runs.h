@@ -74,6 +74,9 @@ struct RunFilter {
   /// The `next` of the page before.
   int64_t before = 0;
   int64_t limit = 0;
+  /// A part of its object's path or its command's name, in any case of ASCII.
+  std::string search;
+  std::string tag;
 };
 
 /// `items`, latest first, and `next` if there may be more.

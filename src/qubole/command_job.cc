@@ -204,6 +204,7 @@ class Translator {
   void ChooseRun(const Caller& caller) {
     constexpr int64_t kMostRetries = 3;
     Json& definition = job_.definition;
+    definition["tags"] = ItemsOf(command_, "tags");
     definition["retry"] = CountOf(command_, "retry", 0);
     if (definition["retry"] > kMostRetries)
       throw Error(Code::kUsage, "retry must be from 0 to {}", kMostRetries);

@@ -134,9 +134,10 @@ int64_t SubmitCommand(Catalog& catalog, const Caller& caller, const Json& comman
   Catalog::Transaction transaction(catalog);
   const CommandJob job = TranslateCommand(catalog, caller, command, macros);
   // It has no rows in `uses`, so that the history keeps no connection from being removed.
-  Object object = Resolved(catalog, caller,
-                           {ObjectKind::kJob, kCommandsFolder + "/" + RandomId(), job.definition},
-                           ServerBase(catalog));
+  Object object = Resolved(
+      catalog, caller,
+      {ObjectKind::kJob, fmt::format("{}/{}", kCommandsFolder, RandomId()), job.definition},
+      ServerBase(catalog));
   StoreObject(catalog, object);
   const int64_t run = Submit(catalog, caller, object.id, Json::object());
   if (const std::string path = fmt::format("{}/{}", kCommandsFolder, run);

@@ -6,7 +6,7 @@
 
 namespace wharf::qubole {
 
-inline const std::string kCommandsFolder = "/commands";
+constexpr const char* kCommandsFolder = "/commands";
 
 /// Queues it, and returns its id. `command` has passed `CheckCommand`, and `macros` has the values
 /// of its macros at `nominal_time`.

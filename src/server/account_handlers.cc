@@ -1,12 +1,10 @@
-#include "base/strings.h"
-#include "base/units.h"
 #include "catalog/accounts.h"
+#include "jobs/download.h"
+#include "jobs/reach.h"
 #include "server/api.h"
 
 namespace wharf::server {
 namespace {
-
-constexpr size_t kLongestForm = 4 * kKiB;
 
 std::pair<std::string, std::string> SessionCookie(Call& call, const std::string& secret) {
   const bool is_secure = call.services.has_tls || ServerUrl(call.catalog).starts_with("https:");
@@ -18,6 +16,9 @@ std::pair<std::string, std::string> SessionCookie(Call& call, const std::string&
 Json DescribeSession(Catalog& catalog, const Caller& caller, const std::string& session) {
   Json described = DescribeUser(catalog, caller.id());
   described["is_admin"] = caller.IsAdmin();
+  described["grants"] = GrantsOf(catalog, caller.id());
+  described["allowed_folders"] = AllowedFolders(catalog);
+  described["download_limit"] = DownloadLimit();
   if (!session.empty()) described["csrf_token"] = CsrfTokenOf(session);
   return described;
 }
@@ -50,44 +51,17 @@ Response EndSession(Call& call) {
   return {.status = 204, .headers = {SessionCookie(call, "")}};
 }
 
-Response Page(int status, std::string_view content) {
-  return {status, "text/html; charset=utf-8",
-          fmt::format("<!doctype html>\n<html "
-                      "lang=\"en\">\n<title>Wharf</title>\n<h1>Wharf</h1>\n{}\n</html>\n",
-                      content)};
+Response DescribePasswordLink(Call& call) {
+  const Token token = PasswordLink(call.catalog, call.Parameter("secret"));
+  return JsonResponse(
+      {{"name", token.user == 0 ? Json() : DescribeUser(call.catalog, token.user)["name"]}});
 }
 
-Response PasswordForm(Call& call, int status, const std::string& fault) {
-  const std::string secret = call.Parameter("secret");
-  const bool is_setup =
-      FindToken(call.catalog, TokenKind::kSetup, secret) && !HasAdmin(call.catalog);
-  if (!is_setup && !FindToken(call.catalog, TokenKind::kPassword, secret))
-    return Page(404, "<p>This link has been used, or has expired.</p>");
-  return Page(
-      status,
-      fmt::format(
-          R"(<p role="alert">{}</p>
-<form method="post">{}
-<p><label>New password <input name="password" type="password" minlength="8" autocomplete="new-password" required></label></p>
-<p><button>Save</button></p>
-</form>)",
-          ReplaceAll(ReplaceAll(fault, "&", "&amp;"), "<", "&lt;"),
-          is_setup
-              ? R"(<p><label>Name of the first admin <input name="name" autocomplete="username" required></label></p>)"
-              : ""));
-}
-
-Response SubmitPasswordForm(Call& call) {
-  std::map<std::string, std::string> form;
-  for (const std::string& pair : Split(call.Text(kLongestForm), '&'))
-    form[pair.substr(0, pair.find('='))] =
-        PercentDecode(ReplaceAll(pair.substr(pair.find('=') + 1), "+", " "));
-  try {
-    RedeemPasswordLink(call.catalog, call.Parameter("secret"), form["name"], form["password"]);
-  } catch (const Error& error) {
-    return PasswordForm(call, 422, error.what());
-  }
-  return Page(200, "<p>Your password is set.</p>");
+Response DescribeStatus(Call& call) {
+  return JsonResponse(
+      {{"needs_admin", !HasAdmin(call.catalog)},
+       {"has_session",
+        FindToken(call.catalog, TokenKind::kSession, SessionOf(call.request)).has_value()}});
 }
 
 Response SetPassword(Call& call) {
@@ -140,8 +114,8 @@ Handlers AccountHandlers() {
        [](Call& call) {
          return JsonResponse(DescribeSession(call.catalog, call.caller(), SessionOf(call.request)));
        }},
-      {"getPasswordForm", [](Call& call) { return PasswordForm(call, 200, ""); }},
-      {"submitPasswordForm", SubmitPasswordForm},
+      {"getStatus", DescribeStatus},
+      {"getPasswordLink", DescribePasswordLink},
       {"setPassword", SetPassword},
       {"listUsers", Lists<ListUsers>},
       {"createUser", CreateUser},

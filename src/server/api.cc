@@ -7,6 +7,7 @@
 #include "catalog/tokens.h"
 #include "catalog/vault.h"
 #include "jobs/yaml.h"
+#include "server/web_app.h"
 
 namespace wharf::server {
 namespace {
@@ -80,7 +81,8 @@ bool Fits(std::span<const std::string> pattern, std::span<const std::string> par
 
 Api::Api(Services& services) : services_(services) {
   Handlers handlers = AccountHandlers();
-  for (Handlers more : {DataHandlers(), ObjectHandlers(), RunHandlers()}) handlers.merge(more);
+  for (Handlers more : {DataHandlers(), ObjectHandlers(), RunHandlers(), SettingsHandlers()})
+    handlers.merge(more);
   AddRoutes(kOpenApi, handlers);
   AddRoutes(kQuboleApi, QuboleHandlers());
 }
@@ -129,6 +131,7 @@ const Api::Route& Api::Match(const Request& request, Json& parameters) const {
 }
 
 Response Api::Dispatch(const Request& request) const {
+  if (std::optional<Response> file = WebAppFile(request)) return std::move(*file);
   Json parameters = Json::object();
   const Route& route = Match(request, parameters);
   const std::shared_ptr<Catalog> catalog = services_.catalogs.Borrow();

@@ -57,5 +57,6 @@ Handlers DataHandlers();
 Handlers ObjectHandlers();
 Handlers QuboleHandlers();
 Handlers RunHandlers();
+Handlers SettingsHandlers();
 
 }  // namespace wharf::server

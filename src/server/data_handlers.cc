@@ -19,11 +19,13 @@ Response Errand(Call& call, std::string_view task, const Json& order) {
   return {200, "application/json", Gather(call, task, order)};
 }
 
-Response PreviewDraft(Call& call) {
-  const Json order = call.Body({"path", "definition", "sheet", "limit"});
+/// For an object that is not saved.
+Response OfDraft(Call& call, std::string_view task,
+                 std::initializer_list<std::string_view> fields) {
+  const Json order = call.Body(fields);
   call.caller().Require(Right::kEdit, NormalPath(RequiredText(order, "path")));
   if (!order.contains("definition")) throw Error(Code::kUsage, "definition is required");
-  return Errand(call, "preview", order);
+  return Errand(call, task, order);
 }
 
 Response Test(Call& call) {
@@ -83,7 +85,14 @@ Handlers DataHandlers() {
       {"getRows", [](Call& call) { return Errand(call, "rows", OrderFor(call, Right::kView)); }},
       {"previewObject",
        [](Call& call) { return Errand(call, "preview", OrderFor(call, Right::kView)); }},
-      {"previewDraft", PreviewDraft},
+      {"previewDraft",
+       [](Call& call) {
+         return OfDraft(call, "preview", {"path", "definition", "sheet", "limit"});
+       }},
+      {"rehearseDraft",
+       [](Call& call) { return OfDraft(call, "rehearse", {"path", "definition"}); }},
+      {"checkMapping",
+       [](Call& call) { return OfDraft(call, "mapping", {"path", "definition", "limit"}); }},
       {"rehearseJob",
        [](Call& call) { return Errand(call, "rehearse", OrderFor(call, Right::kRun)); }},
       {"testConnection", Test},

@@ -23,6 +23,7 @@ std::string Perform(const Json& errand) {
   if (errand["task"] == "rows") return ReadRows(catalog, caller, order).ToJson();
   if (errand["task"] == "preview") return Preview(catalog, caller, order).ToJson();
   if (errand["task"] == "rehearse") return ToText(RehearseJob(catalog, caller, order).report);
+  if (errand["task"] == "mapping") return ToText(CheckMapping(catalog, caller, order));
   if (errand["task"] == "tables") return ToText(ListTables(catalog, caller, order));
   if (errand["task"] == "macros") {
     return ToText(qubole::EvaluateMacros(

@@ -8,8 +8,8 @@ namespace wharf::server {
 /// Another process, doing one of jobs/errands.h or a download for a user. It ends with this object.
 class ErrandProcess {
  public:
-  /// `task` is "rows", "preview", "rehearse", "test", "tables", "macros" or "download". Throws if
-  /// too many are under way.
+  /// `task` is "rows", "preview", "rehearse", "mapping",  "test", "tables", "macros" or "download".
+  /// Throws if too many are under way.
   ErrandProcess(Services& services, const Caller& caller, std::string_view task, const Json& order);
 
   /// What it has written since, waiting for some; empty at its end. Throws its error, or once

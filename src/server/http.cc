@@ -32,7 +32,10 @@ void Answer(const HttpServer::Handler& handler, const httplib::Request& given,
   };
   Response response = handler(request);
   reply.status = response.status;
-  for (const auto& [name, value] : response.headers) reply.set_header(name, value);
+  for (const auto& [name, value] : response.headers) {
+    reply.headers.erase(name);
+    reply.set_header(name, value);
+  }
   if (!response.stream) {
     if (!response.media_type.empty())
       reply.set_content(std::move(response.body), response.media_type);

@@ -427,6 +427,55 @@ paths:
           description: The rows
           content: {application/json: {schema: {$ref: "#/components/schemas/Rows"}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/dry-runs:
+    post:
+      operationId: rehearseDraft
+      summary: The plan and counts of a job that is not saved. Changes nothing.
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [path, definition]
+              properties:
+                path: {type: string}
+                definition: {$ref: "#/components/schemas/Definition"}
+      responses:
+        "200":
+          description: Its report
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Report"
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/mapping-checks:
+    post:
+      operationId: checkMapping
+      summary: The values among a job's first rows that do not fit its target
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [path, definition]
+              properties:
+                path: {type: string}
+                definition: {$ref: "#/components/schemas/Definition"}
+                limit: {type: integer}
+      responses:
+        "200":
+          description: Those that only the server would refuse are not among them
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/InvalidCell"}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/apply:
     post:
       operationId: apply
@@ -509,6 +558,14 @@ paths:
       operationId: listRuns
       summary: The runs that the caller may view, latest first
       parameters:
+        - name: search
+          in: query
+          description: A part of the object's path, or of the name of a command.
+          schema: {type: string}
+        - name: tag
+          in: query
+          description: One of the object's tags.
+          schema: {type: string}
         - name: object
           in: query
           description: Only those of this object.
@@ -633,39 +690,42 @@ paths:
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Error"}
-  /password/{secret}:
+  /api/v1/password/{secret}:
     get:
-      operationId: getPasswordForm
-      summary: The page of a password link
+      operationId: getPasswordLink
+      summary: Whose password a link sets
       security: []
       parameters:
         - $ref: "#/components/parameters/secret"
       responses:
         "200":
-          description: A form
-          content: {"text/html": {}}
-        "404":
-          description: The link has ended
-          content: {"text/html": {}}
+          description: The name is null for the set-up link
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [name]
+                properties:
+                  name: {type: [string, "null"]}
         default: {$ref: "#/components/responses/Error"}
-    post:
-      operationId: submitPasswordForm
-      summary: Send that form
+  /api/v1/status:
+    get:
+      operationId: getStatus
+      summary: What a browser needs to know before it signs in
       security: []
-      parameters:
-        - $ref: "#/components/parameters/secret"
-      requestBody:
-        content: {"application/x-www-form-urlencoded": {}}
       responses:
         "200":
-          description: The password is set
-          content: {"text/html": {}}
-        "404":
-          description: The link has ended
-          content: {"text/html": {}}
-        "422":
-          description: The form again, with its fault
-          content: {"text/html": {}}
+          description: The status
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [needs_admin, has_session]
+                properties:
+                  needs_admin: {type: boolean}
+                  has_session: {type: boolean}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/tokens:
     get:
@@ -879,6 +939,111 @@ paths:
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/mail:
+    get:
+      operationId: getMailServer
+      summary: The mail server
+      responses:
+        "200":
+          description: Its settings
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [url, from, user, has_password, is_fixed]
+                properties:
+                  url: {type: string}
+                  from: {type: string}
+                  user: {type: string}
+                  has_password: {type: boolean}
+                  is_fixed: {type: boolean, description: It is set in wharf.toml.}
+        default: {$ref: "#/components/responses/Error"}
+    put:
+      operationId: saveMailServer
+      summary: Set the mail server, or with no url remove it
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                url: {type: string}
+                from: {type: string}
+                user: {type: string}
+                password: {type: string, description: It is kept if url and user stay.}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/mail/test:
+    post:
+      operationId: testMailServer
+      summary: Send a mail
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [to]
+              properties:
+                to: {type: string}
+      responses:
+        "200":
+          description: Whether the server took it
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [status]
+                properties:
+                  status: {enum: [ok, failed]}
+                  error: {$ref: "#/components/schemas/Error"}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/clusters:
+    get:
+      operationId: listClusters
+      summary: The Spark clusters. Anyone may see their names.
+      responses:
+        "200":
+          description: The list
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [items]
+                properties:
+                  items: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/clusters/{name}:
+    put:
+      operationId: saveCluster
+      summary: Create a cluster, or change its master
+      parameters:
+        - $ref: "#/components/parameters/name"
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [master]
+              properties:
+                master: {type: string}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteCluster
+      summary: Remove a cluster
+      parameters:
+        - $ref: "#/components/parameters/name"
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
 components:
   securitySchemes:
     bearer: {type: http, scheme: bearer}
@@ -1021,6 +1186,9 @@ components:
         status: {enum: [done, failed]}
         seconds: {type: number}
         rows: {$ref: "#/components/schemas/Counts"}
+        removed: {type: integer}
+        nulled_rows: {type: integer}
+        plan: {$ref: "#/components/schemas/Plan"}
         notes: {$ref: "#/components/schemas/Names"}
         error: {$ref: "#/components/schemas/Error"}
     Counts:
@@ -1070,6 +1238,41 @@ components:
         rows: {type: integer}
         first_rows: {type: array, items: {type: object}}
         notes: {$ref: "#/components/schemas/Names"}
+    InvalidCell:
+      type: object
+      additionalProperties: false
+      required: [row, column, reason]
+      properties:
+        row: {type: integer, description: From 0.}
+        column: {type: string}
+        reason: {type: string}
+    Cluster:
+      type: object
+      additionalProperties: false
+      required: [name, is_fixed]
+      properties:
+        name: {type: string}
+        master: {type: string}
+        is_fixed: {type: boolean, description: It is set in wharf.toml.}
+    Plan:
+      type: object
+      description: Only that of a dry run has columns.
+      required: [target, mode, creates, method]
+      properties:
+        target: {type: string}
+        mode: {type: string}
+        creates: {type: boolean}
+        method: {type: string}
+        caveat: {type: string}
+        columns:
+          type: array
+          items:
+            type: object
+            required: [source, target, target_type]
+            properties:
+              source: {type: string}
+              target: {type: string}
+              target_type: {type: string}
     Feed:
       type: object
       additionalProperties: false
@@ -1099,6 +1302,9 @@ components:
         groups: {$ref: "#/components/schemas/Names"}
         created_at: {type: string}
         is_admin: {type: boolean}
+        grants: {type: array, items: {$ref: "#/components/schemas/Grant"}}
+        allowed_folders: {$ref: "#/components/schemas/Names"}
+        download_limit: {type: integer, description: In rows; 0 for none.}
         csrf_token: {type: string}
         password_link: {type: string}
     Token:

@@ -25,7 +25,8 @@ Response Success() { return JsonResponse({{"status", "success"}}); }
 
 Json MacrosOf(Call& call, const Json& command, Time time) {
   const Json& macros = MemberOf(command, "macros");
-  if (macros.empty() || macros == "") return Json::object();
+  if (macros.is_string() ? TextOf(command, "macros").empty() : macros.empty())
+    return Json::object();
   try {
     return Json::parse(Gather(call, "macros",
                               {{"macros", macros}, {"time", time.time_since_epoch().count()}},

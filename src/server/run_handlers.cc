@@ -90,7 +90,8 @@ Handlers RunHandlers() {
          return JsonResponse(
              ListRuns(call.catalog, call.caller(),
                       {CountOf(call.parameters, "object", 0), call.Parameter("status"),
-                       CountOf(call.parameters, "after", 0), call.PageSize()}));
+                       CountOf(call.parameters, "after", 0), call.PageSize(),
+                       call.Parameter("search"), call.Parameter("tag")}));
        }},
       {"startRun",
        [](Call& call) {

@@ -76,14 +76,15 @@ Hadoop::Hadoop(const Arguments& arguments) {
     ReadSiteFile(site, properties_);
   if (arguments.Has("conf")) ReadSiteFile(arguments.Get("conf"), properties_);
   if (arguments.Has("fs")) properties_["fs.defaultFS"] = arguments.Get("fs");
-  for (const auto& [name, value] : arguments.properties) {
+  for (const auto& property : arguments.properties) {
+    const std::string& name = property.first;
     if (std::ranges::any_of(kRefused, [&](std::string_view part) { return name.contains(part); }))
       throw Error(Code::kUsage, "-D {} cannot be honoured", name)
           .Hint("a store's credentials come from its usual variables and files");
     if (!name.starts_with("fs.") ||
         std::ranges::none_of(kHonoured, [&](std::string_view end) { return name.ends_with(end); }))
       idle_.push_back(name);
-    properties_[name == "fs.default.name" ? "fs.defaultFS" : name] = value;
+    properties_[name == "fs.default.name" ? "fs.defaultFS" : name] = property.second;
   }
 }
 

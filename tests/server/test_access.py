@@ -15,8 +15,8 @@ PUBLIC = {
     "getFeed",
     "signIn",
     "setPassword",
-    "getPasswordForm",
-    "submitPasswordForm",
+    "getPasswordLink",
+    "getStatus",
 }
 #: Open to anyone who has signed in. They show only what that user may see.
 FOR_ALL = {
@@ -24,6 +24,7 @@ FOR_ALL = {
     "listRuns",
     "dump",
     "listOptions",
+    "listClusters",
     "listScheduleTimes",
     "getSession",
     "signOut",
@@ -48,6 +49,8 @@ BODIES = {
     "updateObject": {"definition": {"sheets": {}}},
     "moveObject": {"path": "/new"},
     "previewDraft": {"path": "/new", "definition": {"sheets": SHEETS}, "sheet": "t"},
+    "rehearseDraft": {"path": "/new", "definition": {}},
+    "checkMapping": {"path": "/new", "definition": {}},
     "apply": {"folders": {"/new": {}}},
     "saveRole": {"grants": []},
 }
@@ -259,12 +262,13 @@ def test_an_admins_connection_is_encrypted_and_bound_to_the_allowed_folders(
 def test_the_first_start_prints_a_link_that_works_once(home):
     with home.started() as server, Client(server.url) as browser:
         link = server.printed_line().split()[-1]
-        assert 'name="name"' in browser.get(link).text
-        assert (
-            browser.post(link, data={"name": "<b>/", "password": PASSWORD}).text.count("<b>") == 0
-        )
-        assert browser.post(link, data={"name": "ann", "password": PASSWORD}).is_success
-        assert browser.post(link, data={"name": "eve", "password": PASSWORD}).status_code == 404
+        form = {"secret": link.split("/")[-1], "password": PASSWORD}
+        assert browser.call("GET", "status") == {"needs_admin": True, "has_session": False}
+        assert browser.call("GET", f"password/{form['secret']}") == {"name": None}
+        browser.call("POST", "password", form | {"name": "a/b"}, 422)
+        browser.call("POST", "password", form | {"name": "ann"})
+        browser.call("POST", "password", form | {"name": "eve"}, 404)
+        browser.call("GET", f"password/{form['secret']}", status=404)
         assert browser.call("POST", "session", {"name": "ann", "password": PASSWORD})["is_admin"]
     assert PASSWORD.encode() not in (home.folder / "catalog.db").read_bytes()
 
