@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -107,7 +108,7 @@ def main() -> None:
         "csv, parquet; postgres, new, adbc, sqlite, files, mysql, hive; "
         "sources; incremental, changes, track; cluster, jdbc, costs; hyper; documents; "
         "server, with job, calls, download or preview; compatibility, sqoop, qubole; "
-        "formats, with read, write, many, or a name such as avro or csv.gz; or memory",
+        "formats, with read, write, many, or a name such as avro or csv.gz; web; or memory",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
     parser.add_argument("--runs", type=int, default=5, help="the most runs of each contender")
@@ -143,7 +144,11 @@ def main() -> None:
                 memory_jobs(shape["tenfold"], postgres, files, services, serving),
                 shape["tenfold"].rows,
             )
-        elif not selected:
+        if words <= {"web"}:
+            subprocess.run(
+                ["node", "bench/speed.ts"], cwd=Path(__file__).parents[1] / "web", check=True
+            )
+        if not selected and words not in ({"memory"}, {"web"}):
             parser.error("no job has all of these words")
 
 

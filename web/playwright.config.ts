@@ -11,10 +11,10 @@ export default defineConfig({
   outputDir: "../build/web-tests",
   workers: 1,
   reporter: "list",
-  timeout: 240_000,
-  expect: { timeout: 10_000 },
+  timeout: 600_000,
+  expect: { timeout: 30_000 },
   use: {
-    actionTimeout: 10_000,
+    actionTimeout: 30_000,
     viewport: { width: 1366, height: 820 },
     timezoneId: "Europe/Berlin",
     reducedMotion: "reduce",

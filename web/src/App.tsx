@@ -1,21 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy, type ReactNode, Suspense } from "react";
+import type { ReactNode } from "react";
 import { Redirect, Route, Switch } from "wouter";
+import { AdminPage } from "./admin/AdminPage";
+import { TokensPage } from "./admin/TokensPage";
 import { api, bodyOf, setCsrfToken } from "./api/client";
 import { SetPassword } from "./auth/SetPassword";
 import { SignIn } from "./auth/SignIn";
 import { Browser } from "./files/Browser";
+import { ObjectPage } from "./objects/ObjectPage";
+import { RunPage } from "./runs/RunPage";
+import { RunsPage } from "./runs/RunsPage";
 import { Shell } from "./Shell";
 import { Session } from "./session";
-import { Loaded, Waiting } from "./ui/Loaded";
+import { Loaded } from "./ui/Loaded";
 import { NotFound } from "./ui/Page";
-
-const AdminPage = lazy(() => import("./admin/AdminPage"));
-const ObjectPage = lazy(() => import("./objects/ObjectPage"));
-const RunPage = lazy(() => import("./runs/RunPage"));
-const RunsPage = lazy(() => import("./runs/RunsPage"));
-const TokensPage = lazy(() => import("./admin/TokensPage"));
-const WizardPage = lazy(() => import("./wizard/WizardPage"));
+import { WizardPage } from "./wizard/WizardPage";
 
 // The server must know the first part of each path: see IsPage in src/server/web_app.cc.
 function Pages(): ReactNode {
@@ -58,9 +57,7 @@ function SignedIn(): ReactNode {
         ) : (
           <Session value={user}>
             <Shell>
-              <Suspense fallback={<Waiting />}>
-                <Pages />
-              </Suspense>
+              <Pages />
             </Shell>
           </Session>
         )

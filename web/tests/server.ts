@@ -1,40 +1,44 @@
-import { execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
+import type { Page } from "@playwright/test";
 
-const program = process.env.WHARF;
+const program = process.env.WHARF ?? "wharf";
 export const password = "correct horse";
 
 /** A server with a home of its own. */
 export class Server {
-  folder = mkdtempSync(`${tmpdir()}/wharf-web-`);
+  readonly folder = mkdtempSync(`${tmpdir()}/wharf-web-`);
   /** The folder that it allows. */
-  files = `${this.folder}/files`;
-  env = { PATH: process.env.PATH, HOME: this.folder, WHARF_HOME: `${this.folder}/home` };
+  readonly files = `${this.folder}/files`;
+  readonly env = { PATH: process.env.PATH, HOME: this.folder, WHARF_HOME: `${this.folder}/home` };
+  url = "";
+  setUpLink = "";
+  #process: ChildProcess | undefined;
 
-  async start() {
+  async start(): Promise<this> {
     mkdirSync(this.files);
-    this.process = spawn(program, ["serve", "--port", "0", "--allow-path", this.files], {
+    const started = spawn(program, ["serve", "--port", "0", "--allow-path", this.files], {
       env: this.env,
       stdio: ["ignore", "pipe", "inherit"],
     });
-    for await (const line of createInterface(this.process.stdout)) {
-      this.setUpLink = /http\S+\/password\/\S+/.exec(line)?.[0];
+    this.#process = started;
+    for await (const line of createInterface(started.stdout)) {
+      this.setUpLink = /http\S+\/password\/\S+/.exec(line)?.[0] ?? "";
       if (this.setUpLink) break;
     }
     this.url = new URL(this.setUpLink).origin;
     return this;
   }
 
-  async stop() {
-    this.process.kill();
-    await once(this.process, "exit");
+  async stop(): Promise<void> {
+    if (this.#process?.kill()) await once(this.#process, "exit");
     rmSync(this.folder, { recursive: true });
   }
 
-  command(...words) {
+  command(...words: string[]): string {
     return execFileSync(program, words, {
       env: this.env,
       cwd: this.files,
@@ -44,28 +48,33 @@ export class Server {
   }
 
   /** As a user would paste it. */
-  shell(line) {
+  shell(line: string): void {
     execFileSync("sh", ["-c", `wharf() { "$0" "$@"; }; ${line}`, program], {
       env: this.env,
       cwd: this.files,
     });
   }
 
-  write(name, content) {
+  write(name: string, content: string): void {
     writeFileSync(`${this.files}/${name}`, content);
   }
 
   /** Returns the ids by path. */
-  apply(sections, ...options) {
+  apply(sections: object, ...options: string[]): Record<string, number> {
     this.write("_all.json", JSON.stringify(sections));
-    const { items } = JSON.parse(this.command("apply", "_all.json", "--json", ...options));
+    const items: { path: string; id: number }[] = JSON.parse(
+      this.command("apply", "_all.json", "--json", ...options),
+    ).items;
     return Object.fromEntries(items.map(({ path, id }) => [path, id]));
   }
 
-  /** Makes a user in that group, and gives the page their session. */
-  async signIn(page, name = "admin", group = "system-admin") {
-    const secret = this.command("user", "add", name, "--group", group).trim().split("/").at(-1);
+  /** Makes an admin, and gives the page their session. */
+  async signIn(page: Page): Promise<void> {
+    const secret = this.command("user", "add", "admin", "--group", "system-admin")
+      .trim()
+      .split("/")
+      .at(-1);
     await page.request.post(`${this.url}/api/v1/password`, { data: { secret, password } });
-    await page.request.post(`${this.url}/api/v1/session`, { data: { name, password } });
+    await page.request.post(`${this.url}/api/v1/session`, { data: { name: "admin", password } });
   }
 }

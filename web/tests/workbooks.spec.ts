@@ -73,11 +73,26 @@ test("a large sheet is paged, and its download is cut on request", async ({ page
   await press(page, "Download");
   await expect(page.getByRole("button", { name: "Download the first 100,000 rows" })).toBeVisible();
   await page.keyboard.press("Escape");
+  await expect(page.getByRole("button", { name: "Download", exact: true })).toBeFocused();
   await press(page, "Integration links");
   await press(page, "Create a link");
   const link = await page.getByText(/\/feeds\//).textContent();
   expect(await (await fetch(link)).text()).toContain("row 249999");
   await audit(page, "links");
+});
+
+test("saving keeps the fields that the page does not show", async ({ page, server }) => {
+  server.write("t.csv", "id\n1\n");
+  server.write(
+    "w.yaml",
+    `workbooks: {/w: {memory: 1GiB, sheets: {s: {link: t.csv, track: id, start-at: 9007199254740993}}}}`,
+  );
+  const { items } = JSON.parse(server.command("apply", "w.yaml", "--json"));
+  await page.goto(`/objects/${items[0].id}/settings`);
+  await field(page, "Description").fill("Described");
+  await press(page, "Save");
+  await expect(page.getByText("Workbook · Described")).toBeVisible();
+  expect(server.command("dump")).toMatch(/1GiB[\s\S]*9007199254740993/);
 });
 
 test("changes are not saved over someone else's", async ({ page, server, refusals }) => {

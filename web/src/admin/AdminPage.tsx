@@ -15,7 +15,7 @@ const tabs = [
   { key: "clusters", label: "Clusters", content: <Clusters /> },
 ];
 
-export default function AdminPage({ tab }: { tab?: string }): ReactNode {
+export function AdminPage({ tab }: { tab?: string }): ReactNode {
   if (!useUser().is_admin) return <NotFound />;
   return (
     <Page title="Administration">

@@ -41,7 +41,7 @@ export function Roster<Entry>({
     const why = whyFixed?.(entry);
     if (why)
       return (
-        <Text size="xs" c="dimmed">
+        <Text size="xs" c="dimmed" miw="max-content">
           {why}
         </Text>
       );

@@ -71,7 +71,7 @@ export function Tokens(): ReactNode {
   );
 }
 
-export default function TokensPage(): ReactNode {
+export function TokensPage(): ReactNode {
   return (
     <Page title="API tokens">
       <Tokens />

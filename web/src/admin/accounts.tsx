@@ -26,7 +26,7 @@ const rolesQuery = { queryKey: ["roles"], queryFn: () => bodyOf(api.GET("/api/v1
 const nameColumn = {
   title: "Name",
   cell: ({ name }: { name: string }) => (
-    <Text size="sm" fw={500} className="wraps">
+    <Text size="sm" fw={500}>
       {name}
     </Text>
   ),
@@ -208,6 +208,8 @@ function RoleDialog({
         <Group key={key} gap="xs" wrap="nowrap">
           <NativeSelect
             aria-label="Right"
+            flex={1}
+            miw={0}
             data={choices(rights)}
             value={right}
             onChange={(event) => alter(key, { right: event.target.value as Grant["right"] })}

@@ -36,12 +36,23 @@ export function useObjectsOf(...kinds: Kind[]): UseQueryResult<Item[]> {
   });
 }
 
+/** A number that a double would bend becomes its text, which a definition takes just as well. */
+async function itemOf(call: Promise<{ data?: string }>): Promise<Item> {
+  return JSON.parse(
+    await bodyOf(call),
+    (_key: string, value: unknown, context?: { source?: string }) =>
+      typeof value === "number" && String(value) !== context?.source
+        ? (context?.source ?? value)
+        : value,
+  );
+}
+
 /** With its definition. It is followed while it runs. */
 export function useObject(id: number | undefined): UseQueryResult<Item> {
   return useQuery({
     queryKey: ["object", id],
     enabled: id !== undefined,
-    queryFn: () => bodyOf(api.GET("/api/v1/objects/{id}", withId(id ?? 0))),
+    queryFn: () => itemOf(api.GET("/api/v1/objects/{id}", { ...withId(id ?? 0), parseAs: "text" })),
     refetchInterval: ({ state }) => (isActive(state.data?.last_status ?? null) ? 500 : 10_000),
   });
 }
@@ -68,8 +79,12 @@ export function update(
   definition: Fields,
   run = false,
 ): Promise<Item> {
-  return bodyOf(
-    api.PUT("/api/v1/objects/{id}", { ...withId(id), body: { definition, version, run } }),
+  return itemOf(
+    api.PUT("/api/v1/objects/{id}", {
+      parseAs: "text",
+      ...withId(id),
+      body: { definition, version, run },
+    }),
   );
 }
 

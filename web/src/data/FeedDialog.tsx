@@ -1,9 +1,9 @@
-import { Button, Modal, Stack, Text } from "@mantine/core";
+import { Button, Stack, Text } from "@mantine/core";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { api, bodyOf, withId } from "../api/client";
 import type { Item } from "../api/types";
-import { Confirm, Copyable, type Question } from "../ui/dialogs";
+import { Confirm, Copyable, Dialog, type Question } from "../ui/dialogs";
 import { time } from "../ui/format";
 import { Listing } from "../ui/Listing";
 import { Problem } from "../ui/Problem";
@@ -36,7 +36,7 @@ export function FeedDialog({
     });
   if (question) return <Confirm question={question} onClose={() => ask(null)} />;
   return (
-    <Modal opened title="Integration links" size="lg" onClose={onClose}>
+    <Dialog title="Integration links" size="lg" onClose={onClose}>
       <Stack>
         <Text size="sm">
           A link serves the latest rows to “From Web” in Power BI or Excel. It needs no sign-in, so
@@ -71,6 +71,6 @@ export function FeedDialog({
           Create a link
         </Button>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

@@ -7,7 +7,7 @@ import { VirtualRows } from "../ui/VirtualRows";
 import { isNumeric } from "./profile";
 
 const rowHeight = 32;
-const gutterWidth = 96;
+
 const longestCell = 500;
 
 type Row = Rows["first_rows"][number];
@@ -15,6 +15,7 @@ type Row = Rows["first_rows"][number];
 type Props = {
   label: string;
   columns: Column[];
+  sample: Row[];
   /** The rows from `first` on, of which there are `size`. */
   first?: number;
   size: number;
@@ -29,19 +30,22 @@ type Props = {
   onView?: (from: number, to: number) => void;
 };
 
-function widthOf(column: Column): number {
-  const usual = column.exact_type?.startsWith("timestamp")
-    ? 230
-    : column.type === "STRING"
-      ? 200
-      : 150;
-  return Math.min(320, Math.max(usual, column.name.length * 9 + 30));
+/** It goes by the first rows, so that it stays as it is while others scroll by. */
+function widthOf(column: Column, sample: Row[], least: number): number {
+  const texts = [
+    column.name,
+    column.exact_type ?? "",
+    ...sample.map((row) => cellText(row[column.name]) ?? ""),
+  ];
+  const letters = Math.max(...texts.map((text) => text.length)) + (isNumeric(column) ? 2 : 0);
+  return Math.min(360, Math.max(least, letters * 9 + 26));
 }
 
 /** Draws only the rows and columns that are in view. */
 export function Grid({
   label,
   columns,
+  sample,
   first = 0,
   size,
   rowAt,
@@ -63,7 +67,8 @@ export function Grid({
     horizontal: true,
     count: columns.length,
     getScrollElement,
-    estimateSize: (index) => widthOf(columns[index] as Column),
+    estimateSize: (index) =>
+      widthOf(columns[index] as Column, sample.slice(0, 100), summary ? 150 : 96),
     overscan: 2,
   });
   const { startIndex = 0, endIndex = 0 } = rows.range ?? {};
@@ -75,6 +80,7 @@ export function Grid({
     if (aim) scroller.current?.scrollTo({ top: (aim.row - first) * rowHeight });
   }, [aim, first]);
 
+  const gutterWidth = Math.max(56, count(first + size).length * 9 + 26);
   const inView = across.getVirtualItems();
   const shown = inView.map(({ index, size: width }) => ({
     column: columns[index] as Column,
@@ -168,6 +174,7 @@ export function Preview({
       key={JSON.stringify(rows.columns)}
       label="Preview"
       columns={rows.columns}
+      sample={rows.first_rows}
       size={rows.first_rows.length}
       rowAt={(index) => rows.first_rows[index]}
       height={height}

@@ -85,12 +85,13 @@ function StoredRows({
       <Grid
         label="Rows"
         columns={start.columns}
+        sample={start.first_rows}
         first={first}
         size={size}
         rowAt={rowAt}
         aim={aim}
         onView={onView}
-        height="max(24rem, 100dvh - 21rem)"
+        height="max(22rem, 100dvh - 24.5rem)"
         summary={(column) => <Summary column={column} rows={start.first_rows} />}
       />
       {start.rows > blockRows && (

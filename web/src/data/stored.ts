@@ -7,7 +7,7 @@ import type { Item } from "../api/types";
 export const blockRows = 1000;
 
 /** A sheet as a run has left it. */
-export type Stored = SheetId & { run: number };
+export type Stored = SheetId & { run: number; isIncremental?: boolean };
 
 /** Null while no run has stored it. */
 export function useStored(
@@ -24,10 +24,11 @@ export function useStored(
     }),
     placeholderData: (earlier) => (earlier?.id === id ? earlier : undefined),
     select: ({ results: [latest], incremental_sheets }) => {
-      const has = [...(latest?.sheets ?? []), ...incremental_sheets].some(
-        ({ name }) => name === (sheet ?? ""),
-      );
-      return has ? { id, sheet, run: latest?.run ?? 0 } : null;
+      const isIt = ({ name }: { name: string }): boolean => name === (sheet ?? "");
+      const isIncremental = incremental_sheets.some(isIt);
+      return isIncremental || latest?.sheets.some(isIt)
+        ? { id, sheet, run: latest?.run ?? 0, isIncremental }
+        : null;
     },
   });
 }

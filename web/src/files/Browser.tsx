@@ -113,8 +113,8 @@ export function Browser(): ReactNode {
       return (
         <Empty
           icon={Lock}
-          title="Nothing to show"
-          about="This folder is empty, or you have no right to see what is in it. An admin can give you rights."
+          title="Nothing to show here"
+          about="This folder is empty, or you may not see what is in it. An admin can share more with you."
         />
       );
     return (

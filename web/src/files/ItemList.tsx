@@ -1,6 +1,6 @@
 import { Anchor, Box, Group, Text, VisuallyHidden } from "@mantine/core";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useRef } from "react";
+import { type ReactNode, useMemo, useRef } from "react";
 import { Link } from "wouter";
 import type { Item } from "../api/types";
 import { linkTo } from "../links";
@@ -14,8 +14,9 @@ const rowHeight = 44;
 export function ItemList({ items, showsPaths }: { items: Item[]; showsPaths: boolean }): ReactNode {
   const scroller = useRef<HTMLElement>(null);
   const actions = useItemActions();
-  const sorted = items.toSorted(
-    (a, b) => Number(b.kind === "folder") - Number(a.kind === "folder"),
+  const sorted = useMemo(
+    () => items.toSorted((a, b) => Number(b.kind === "folder") - Number(a.kind === "folder")),
+    [items],
   );
   const rows = useVirtualizer({
     count: sorted.length,

@@ -62,24 +62,22 @@ export function ItemPage({
       crumbs={crumbsOf(folder)}
       about={about.filter(Boolean).join(" · ")}
       badge={
-        item.last_run !== null && (
-          <Anchor
-            component={Link}
-            href={`/runs/${item.last_run}`}
-            display="flex"
-            underline="never"
-            title="The last run"
-          >
-            <StatusBadge status={item.last_status} />
-          </Anchor>
-        )
-      }
-      actions={
         <>
-          {actions}
+          {item.last_run !== null && (
+            <Anchor
+              component={Link}
+              href={`/runs/${item.last_run}`}
+              display="flex"
+              underline="never"
+              title="The last run"
+            >
+              <StatusBadge status={item.last_status} />
+            </Anchor>
+          )}
           <ItemMenu item={item} actions={menu} />
         </>
       }
+      actions={actions}
     >
       {item.last_run !== null && !isActive(item.last_status) && (
         <LastRun id={item.last_run} status={item.last_status} />

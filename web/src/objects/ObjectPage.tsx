@@ -1,4 +1,4 @@
-import { lazy, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { Redirect } from "wouter";
 import { ApiError } from "../api/client";
 import { useObject } from "../api/objects";
@@ -6,12 +6,11 @@ import { ConnectionPage } from "../connections/ConnectionPage";
 import { linkTo } from "../links";
 import { Loaded } from "../ui/Loaded";
 import { NotFound } from "../ui/Page";
+import { WorkbookPage } from "../workbook/WorkbookPage";
 import { JobPage } from "./JobPage";
 import { SourcePage } from "./SourcePage";
 
-const WorkbookPage = lazy(() => import("../workbook/WorkbookPage"));
-
-export default function ObjectPage({ id, tab }: { id: number; tab?: string }): ReactNode {
+export function ObjectPage({ id, tab }: { id: number; tab?: string }): ReactNode {
   const query = useObject(id);
   if (query.error instanceof ApiError && query.error.status === 404) return <NotFound />;
   return (

@@ -68,7 +68,14 @@ export function Rejects({ run }: { run: number }): ReactNode {
               </Text>
             ),
           },
-          { title: "Why", cell: (reject) => sentence(cellText(reject.reason) ?? "") },
+          {
+            title: "Why",
+            cell: (reject) => (
+              <Text size="sm" miw={180}>
+                {sentence(cellText(reject.reason) ?? "")}
+              </Text>
+            ),
+          },
           {
             title: "Outcome",
             isWide: true,

@@ -124,7 +124,7 @@ function Details({ run }: { run: Run }): ReactNode {
   );
 }
 
-export default function RunPage({ id }: { id: number }): ReactNode {
+export function RunPage({ id }: { id: number }): ReactNode {
   const run = useQuery({
     queryKey: ["run", id],
     queryFn: () => bodyOf(api.GET("/api/v1/runs/{id}", withId(id))),

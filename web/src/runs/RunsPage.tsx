@@ -9,7 +9,7 @@ import { statuses } from "../ui/kinds";
 import { Empty, Page } from "../ui/Page";
 import { RunList } from "./RunList";
 
-export default function RunsPage(): ReactNode {
+export function RunsPage(): ReactNode {
   const [query] = useSearchParams();
   const [, navigate] = useLocation();
   const [settled] = useDebouncedValue(query, 200);

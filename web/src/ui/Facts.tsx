@@ -10,7 +10,12 @@ export function Facts({
   isLarge?: boolean;
 }): ReactNode {
   return (
-    <SimpleGrid component="dl" m={0} minColWidth={isLarge ? 110 : 210}>
+    <SimpleGrid
+      component="dl"
+      m={0}
+      minColWidth={isLarge ? 110 : 180}
+      autoFlow={isLarge ? "auto-fill" : "auto-fit"}
+    >
       {Object.entries(facts).map(
         ([label, value]) =>
           value && (

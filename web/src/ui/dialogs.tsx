@@ -1,7 +1,25 @@
-import { Button, Code, CopyButton, Group, Modal, Stack, Text } from "@mantine/core";
+import {
+  Button,
+  Code,
+  CopyButton,
+  Group,
+  Modal,
+  type ModalProps,
+  Stack,
+  Text,
+} from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Problem } from "./Problem";
+
+/** It is open for as long as it is rendered, and then gives the focus back. */
+export function Dialog(props: Omit<ModalProps, "opened">): ReactNode {
+  const [opener] = useState(document.activeElement as HTMLElement | null);
+  useEffect(() => () => opener?.focus({ preventScroll: true }), [opener]);
+  return (
+    <Modal opened className="wraps" closeOnClickOutside={false} returnFocus={false} {...props} />
+  );
+}
 
 type FormProps = {
   title: string;
@@ -29,14 +47,7 @@ export function FormDialog({
 }: FormProps): ReactNode {
   const { mutate, error, isPending } = useMutation({ mutationFn: submit, onSuccess: onClose });
   return (
-    <Modal
-      opened
-      title={title}
-      size={size}
-      onClose={onClose}
-      className="wraps"
-      closeOnClickOutside={false}
-    >
+    <Dialog title={title} size={size} onClose={onClose}>
       <form
         onSubmit={(event) => {
           // React would pass it on to a form behind the dialog.
@@ -58,7 +69,7 @@ export function FormDialog({
           </Group>
         </Stack>
       </form>
-    </Modal>
+    </Dialog>
   );
 }
 
@@ -114,7 +125,7 @@ type SecretProps = {
 export function SecretDialog({ title, about, secret, onClose }: SecretProps): ReactNode {
   if (!secret) return null;
   return (
-    <Modal opened title={title} size="lg" onClose={onClose} closeOnClickOutside={false}>
+    <Dialog title={title} size="lg" onClose={onClose}>
       <Stack>
         <Text size="sm">{about} It is shown only now.</Text>
         <Copyable text={secret} label="secret" />
@@ -122,6 +133,6 @@ export function SecretDialog({ title, about, secret, onClose }: SecretProps): Re
           Done
         </Button>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

@@ -134,6 +134,9 @@ function Database(props: StepProps): ReactNode {
   const isAfterName = textOf(props.fields, "target").startsWith("@") && restOf(props) !== "";
   return (
     <>
+      {!textOf(props.fields, "target").startsWith("@") && (
+        <TextInput label="Database" autoFocus {...bindRest(props)} />
+      )}
       <TextInput
         label="Table"
         withAsterisk

@@ -46,7 +46,7 @@ function ColumnTable({ invalid, ...props }: StepProps & { invalid: InvalidCell[]
     const faults = invalid.filter(({ column }) => column === name);
     return (
       <>
-        <Text size="sm" fw={500} className="wraps" miw={90}>
+        <Text size="sm" fw={500} className="wraps" miw={130}>
           {name}
         </Text>
         {faults[0] && (

@@ -45,7 +45,7 @@ function DryRun({ report }: { report: Report }): ReactNode {
   );
 }
 
-export function ReviewStep({ job, path, source }: StepProps): ReactNode {
+export function ReviewStep({ job, path, source, stored }: StepProps): ReactNode {
   const rehearsal = useQuery({
     ...costly,
     gcTime: 0,
@@ -78,6 +78,15 @@ export function ReviewStep({ job, path, source }: StepProps): ReactNode {
       <Loaded query={rehearsal}>{(report) => <DryRun report={report} />}</Loaded>
       <Divider />
       <Title order={3}>The same as a command</Title>
+      <Notes
+        notes={
+          stored?.isIncremental
+            ? [
+                "The command exports all of this sheet each time. Only a job remembers which increments it has delivered.",
+              ]
+            : []
+        }
+      />
       <Copyable text={commandOf(job)} label="command" />
     </>
   );

@@ -356,7 +356,7 @@ function Wizard({ saved }: { saved?: Item }): ReactNode {
 }
 
 /** Without an `id`, for a new job. */
-export default function WizardPage({ id }: { id?: number }): ReactNode {
+export function WizardPage({ id }: { id?: number }): ReactNode {
   const saved = useObject(id);
   if (id === undefined) return <Wizard />;
   return (

@@ -2,7 +2,7 @@ import { Button, Fieldset, Stack, Text, TextInput } from "@mantine/core";
 import { useDebouncedValue, useHotkeys, useInputState } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import { RefreshCw } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { costly } from "../api/cache";
 import { changed, fieldsOf, textOf } from "../api/fields";
 import { previewDraft, previewSaved } from "../api/rows";
@@ -16,8 +16,10 @@ import { Waiting } from "../ui/Loaded";
 import { Section } from "../ui/Page";
 import { fieldError, Notes, Problem } from "../ui/Problem";
 import { KeepFields, OriginFields } from "./SheetFields";
-import { SqlEditor } from "./SqlEditor";
+
 import { originLabels, originOf, sheetsOf } from "./sheets";
+
+const SqlEditor = lazy(() => import("./SqlEditor"));
 
 function isComplete(sheet: Fields): boolean {
   const origin = originOf(sheet);
@@ -160,13 +162,15 @@ export function SheetEditor({
         <Fieldset variant="unstyled" disabled={!mayEdit} miw={0}>
           <Stack>
             {origin === "sql" && (
-              <SqlEditor
-                value={textOf(sheet, "sql")}
-                onChange={(sql) => editing.change({ sql })}
-                tables={tables}
-                error={fieldError(preview.error)}
-                isReadOnly={!mayEdit}
-              />
+              <Suspense fallback={<Waiting />}>
+                <SqlEditor
+                  value={textOf(sheet, "sql")}
+                  onChange={(sql) => editing.change({ sql })}
+                  tables={tables}
+                  error={fieldError(preview.error)}
+                  isReadOnly={!mayEdit}
+                />
+              </Suspense>
             )}
             <OriginFields {...editing} />
             <KeepFields {...editing} columns={tables[name] ?? []} />

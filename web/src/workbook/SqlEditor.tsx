@@ -33,7 +33,13 @@ type Props = {
   isReadOnly: boolean;
 };
 
-export function SqlEditor({ value, onChange, tables, error, isReadOnly }: Props): ReactNode {
+export default function SqlEditor({
+  value,
+  onChange,
+  tables,
+  error,
+  isReadOnly,
+}: Props): ReactNode {
   const known = JSON.stringify(tables);
   const extensions = useMemo(
     () => [

@@ -125,7 +125,7 @@ function Settings({ item, ...editing }: Editing & { item: Item }): ReactNode {
   );
 }
 
-export default function WorkbookPage({ item, tab }: { item: Item; tab?: string }): ReactNode {
+export function WorkbookPage({ item, tab }: { item: Item; tab?: string }): ReactNode {
   const may = useMay();
   const [, navigate] = useLocation();
   const draft = useDraft(item);
