@@ -37,6 +37,19 @@ test("an incremental sheet takes only what is new", async ({ page, server }) => 
   await expect(cell(page, "changed")).toBeVisible();
 });
 
+test("a job that has lost its place is reset from its page", async ({ page, server }) => {
+  server.write("t.csv", "id\n1\n2\n");
+  const job = { source: "t.csv", target: process.env.POSTGRES_URL, table: "again", track: "id" };
+  const ids = server.apply({ jobs: { "/j": job } }, "--run");
+  sql("TRUNCATE again");
+  await page.goto(`/objects/${ids["/j"]}`);
+  await press(page, "Recover");
+  await press(page, "Reset, and export everything", "menuitem");
+  await press(page.getByRole("dialog"), "Run");
+  await expect(page.getByRole("status").getByText("Done")).toBeVisible();
+  expect(sql("SELECT id FROM again ORDER BY id")).toEqual(["1", "2"]);
+});
+
 test("a run shows its progress, and can be cancelled", async ({ page, server }) => {
   sql(`CREATE TABLE slow (n int);
     CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(200); RETURN NULL; END';

@@ -10,13 +10,16 @@ import { Facts } from "../ui/Facts";
 import { Section } from "../ui/Page";
 import { modeLabel, targetName } from "../wizard/job";
 import { ItemPage } from "./ItemPage";
+import { Recovery } from "./Recovery";
 import { describeSchedule } from "./ScheduleFields";
 
 export function JobPage({ item }: { item: Item }): ReactNode {
   const fields = item.definition ?? {};
+  const mayEdit = useMay()("edit", item.path);
   const actions = (
     <>
-      {useMay()("edit", item.path) && (
+      {mayEdit && item.last_run !== null && <Recovery item={item} />}
+      {mayEdit && (
         <Button variant="default" component={Link} href={`/export/${item.id}`}>
           Edit
         </Button>
