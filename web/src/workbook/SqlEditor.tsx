@@ -17,9 +17,18 @@ const frame = EditorView.theme({
 /** Left to itself, Chromium would carry the selection's colours over as a style, against the policy. */
 const typingOverSelection = EditorView.domEventHandlers({
   beforeinput(event, view) {
-    if (event.inputType !== "insertText" || view.state.selection.main.empty || view.state.readOnly)
+    // The editor may not have heard of the browser's selection yet.
+    const [range] = event.getTargetRanges();
+    if (event.inputType !== "insertText" || !range || range.collapsed || view.state.readOnly)
       return false;
-    view.dispatch(view.state.replaceSelection(event.data ?? ""), { userEvent: "input.type" });
+    const from = view.posAtDOM(range.startContainer, range.startOffset);
+    const to = view.posAtDOM(range.endContainer, range.endOffset);
+    const insert = view.state.toText(event.data ?? "");
+    view.dispatch({
+      changes: { from, to, insert },
+      selection: { anchor: from + insert.length },
+      userEvent: "input.type",
+    });
     return true;
   },
 });
