@@ -18,7 +18,8 @@ const frame = EditorView.theme({
 const typingOverSelection = EditorView.domEventHandlers({
   beforeinput(event, view) {
     // The editor may not have heard of the browser's selection yet.
-    const [range] = event.getTargetRanges();
+    const selection = getSelection();
+    const range = selection?.rangeCount ? selection.getRangeAt(0) : undefined;
     if (event.inputType !== "insertText" || !range || range.collapsed || view.state.readOnly)
       return false;
     const from = view.posAtDOM(range.startContainer, range.startOffset);
