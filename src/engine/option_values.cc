@@ -53,6 +53,11 @@ bool ParseValue(const std::string& text, std::string& out) {
   return !text.empty();
 }
 
+bool ParseValue(const std::string& text, std::optional<std::string>& out) {
+  out = text;
+  return true;
+}
+
 bool ParseValue(const std::string& text, std::vector<std::string>& out) {
   out.push_back(text);
   return true;

@@ -14,6 +14,8 @@ namespace wharf {
 
 bool ParseValue(const std::string& text, bool& out);
 bool ParseValue(const std::string& text, std::string& out);
+/// Any text, even an empty one.
+bool ParseValue(const std::string& text, std::optional<std::string>& out);
 bool ParseValue(const std::string& text, std::vector<std::string>& out);
 bool ParseValue(const std::string& text, std::optional<uint64_t>& out);
 bool ParseValue(const std::string& text, std::chrono::milliseconds& out);

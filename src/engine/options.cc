@@ -177,8 +177,7 @@ constexpr auto kInvalidRowOptions = std::to_array<Option>({
 constexpr auto kReadOptions = std::to_array<Option>({
     {"format", kOne, "NAME",
      "csv, tsv, hive, sqoop, json, jsonl, xml, kv, parquet, orc, avro, arrow or xlsx. Default: "
-     "what "
-     "each file's content and name show.",
+     "what each file's content and name show.",
      kIntoRead<&ReadOptions::format>},
     {"delimiter", kOne, "CHARACTER",
      "Default: the comma, semicolon, tab or bar that fits. Also tab, \\t or \\x01.",
@@ -208,15 +207,9 @@ constexpr auto kReadOptions = std::to_array<Option>({
     {"null", kRepeated, "TEXT", "A text that stands for NULL, as an empty field does.",
      kIntoRead<&ReadOptions::null_markers>},
     {"null-string", kOne, "TEXT", "In Sqoop's text: NULL in a text column. Default: null.",
-     [](Request& request, Value value) {
-       request.read.null_string = value;
-       return true;
-     }},
+     kIntoRead<&ReadOptions::null_string>},
     {"null-non-string", kOne, "TEXT", "In Sqoop's text: NULL in any other column. Default: null.",
-     [](Request& request, Value value) {
-       request.read.null_non_string = value;
-       return true;
-     }},
+     kIntoRead<&ReadOptions::null_non_string>},
     {"encoding", kOne, "NAME", "Default: UTF-8, or what a byte-order mark says.",
      kIntoRead<&ReadOptions::encoding>},
     {"decimal-mark", kOne, ".|,", "Default: what the numbers show.",

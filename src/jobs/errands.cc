@@ -44,6 +44,13 @@ Inspection Show(std::span<const StoredPart> parts, const Json& columns, uint64_t
   return inspection;
 }
 
+/// What the order's `definition` would be if it were saved at its `path`.
+Object Drafted(Catalog& catalog, const Caller& caller, ObjectKind kind, const Json& order) {
+  const Draft draft = {kind, NormalPath(RequiredText(order, "path")), order["definition"]};
+  caller.Require(Right::kEdit, draft.path);
+  return Resolved(catalog, caller, draft, ServerBase(catalog));
+}
+
 Object Previewed(Catalog& catalog, const Caller& caller, const Json& order) {
   if (!order.contains("definition")) {
     Object object = caller.Load(catalog, CountOf(order, "object", 0), Right::kView);
@@ -51,10 +58,7 @@ Object Previewed(Catalog& catalog, const Caller& caller, const Json& order) {
     caller.Require(object.kind == ObjectKind::kLink ? Right::kDownload : Right::kRun, object.path);
     return object;
   }
-  const Draft draft = {ObjectKind::kWorkbook, NormalPath(RequiredText(order, "path")),
-                       order["definition"]};
-  caller.Require(Right::kEdit, draft.path);
-  return Resolved(catalog, caller, draft, ServerBase(catalog));
+  return Drafted(catalog, caller, ObjectKind::kWorkbook, order);
 }
 
 Object OrderedJob(Catalog& catalog, const Caller& caller, const Json& order) {
@@ -64,12 +68,9 @@ Object OrderedJob(Catalog& catalog, const Caller& caller, const Json& order) {
       throw Error(Code::kUsage, "only a job has a dry run").Hint("a sheet has a preview");
     return job;
   }
-  const Draft draft = {ObjectKind::kJob, NormalPath(RequiredText(order, "path")),
-                       order["definition"]};
-  caller.Require(Right::kEdit, draft.path);
-  Object job = Resolved(catalog, caller, draft, ServerBase(catalog));
+  Object job = Drafted(catalog, caller, ObjectKind::kJob, order);
   // It goes on from the position of the job that it would replace.
-  job.id = FindObjectAt(catalog, draft.path).value_or(Object()).id;
+  job.id = FindObjectAt(catalog, job.path).value_or(Object()).id;
   return job;
 }
 

@@ -220,11 +220,12 @@ void ForgetOldRuns(Catalog& catalog) {
   constexpr uint64_t kUsualDays = 90;
   const auto days = static_cast<int64_t>(
       std::min<uint64_t>(CountSetting("runs.keep-days", kUsualDays, 1), INT32_MAX));
-  ForgetCommands(catalog, NowMillis() - days * kDayMillis);
+  const int64_t cutoff = NowMillis() - days * kDayMillis;
+  ForgetCommands(catalog, cutoff);
   const std::vector<Json> runs = catalog.Rows(
       "SELECT id, object FROM runs r WHERE ended_at < ? AND id < (SELECT max(id) FROM runs WHERE "
       "object = r.object AND status = 'done') LIMIT 2000",
-      {NowMillis() - days * kDayMillis});
+      {cutoff});
   if (runs.empty()) return;
   for (const Json& run : runs) {
     for (const RunFile kind : {RunFile::kLog, RunFile::kRejects, RunFile::kProgress})

@@ -6,7 +6,6 @@ namespace wharf::qubole {
 
 Paging::Paging(const Json& parameters, int64_t usual_size)
     : page_(CountOf(parameters, "page", 1)), size_(CountOf(parameters, "per_page", usual_size)) {
-  constexpr int64_t kLargest = 100;
   if (page_ < 1 || page_ > INT32_MAX) throw Error(Code::kUsage, "page counts from 1");
   if (size_ < 1 || size_ > kLargest)
     throw Error(Code::kUsage, "per_page must be from 1 to {}", kLargest);

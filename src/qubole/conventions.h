@@ -9,7 +9,9 @@ namespace wharf::qubole {
 /// The parameters `page` and `per_page` of a list.
 class Paging {
  public:
-  Paging(const Json& parameters, int64_t usual_size);
+  static constexpr int64_t kLargest = 100;
+
+  explicit Paging(const Json& parameters, int64_t usual_size = kLargest);
 
   /// Ends a query. It gives one row more than a page has, if there is one.
   std::string Sql() const {

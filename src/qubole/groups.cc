@@ -1,22 +1,22 @@
 #include "qubole/groups.h"
 
+#include <array>
+
 #include "base/strings.h"
 #include "catalog/accounts.h"
 #include "qubole/conventions.h"
+#include "qubole/roster.h"
 
 namespace wharf::qubole {
 namespace {
 
-constexpr const char* kGroups = R"(SELECT g.id, g.name,
+constexpr const char* kQuery = R"(SELECT g.id, g.name,
   (SELECT json_group_array(json_object('id', r.id, 'name', r.name))
    FROM group_roles JOIN roles r ON r.name = role WHERE "group" = g.name) AS roles,
   (SELECT json_group_array(json_object('id', u.id, 'name', u.name, 'email', u.name))
-   FROM members JOIN users u ON u.id = user WHERE "group" = g.name) AS qbol_users FROM groups g )";
-
-Json Presented(Json row) {
-  for (const char* list : {"roles", "qbol_users"}) row[list] = StoredJson(row[list]);
-  return row;
-}
+   FROM members JOIN users u ON u.id = user WHERE "group" = g.name) AS qbol_users FROM groups g)";
+constexpr std::array kLists = {"roles", "qbol_users"};
+constexpr Roster kGroups = {"group", kQuery, kLists};
 
 /// The names of the users or roles that a field lists by number or by name.
 std::vector<std::string> NamesIn(Catalog& catalog, std::string_view kind, const Json& fields,
@@ -54,19 +54,11 @@ std::optional<std::vector<std::string>> Changed(Catalog& catalog, std::string_vi
 }  // namespace
 
 Json DescribeGroup(Catalog& catalog, const Caller& caller, int64_t id) {
-  caller.RequireAdmin();
-  const Json row = catalog.Row(std::string(kGroups) + "WHERE g.id = ?", {id});
-  if (row.is_null()) throw Error(Code::kNotFound, "there is no group {}", id);
-  return Presented(row);
+  return kGroups.Describe(catalog, caller, id);
 }
 
 Json PageOfGroups(Catalog& catalog, const Caller& caller, const Json& parameters) {
-  constexpr int64_t kUsualSize = 100;
-  caller.RequireAdmin();
-  const Paging paging(parameters, kUsualSize);
-  std::vector<Json> groups = catalog.Rows(std::string(kGroups) + "ORDER BY g.id" + paging.Sql());
-  for (Json& group : groups) group = Presented(group);
-  return paging.Page("groups", std::move(groups));
+  return kGroups.Page(catalog, caller, parameters);
 }
 
 int64_t ChangeGroup(Catalog& catalog, const Caller& caller, int64_t id, const Json& fields) {

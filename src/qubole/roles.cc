@@ -7,20 +7,18 @@
 #include "catalog/accounts.h"
 #include "qubole/commands.h"
 #include "qubole/conventions.h"
+#include "qubole/roster.h"
 
 namespace wharf::qubole {
 namespace {
 
-constexpr const char* kRoles = R"(SELECT r.id, r.name, coalesce(r.policies, '[]') AS policies,
+constexpr const char* kQuery = R"(SELECT r.id, r.name, coalesce(r.policies, '[]') AS policies,
   (SELECT json_group_array(json_object('right', g.action, 'on', coalesce(o.path, '/')))
    FROM grants g LEFT JOIN objects o ON o.id = g.object WHERE g.role = r.name) AS grants,
   (SELECT json_group_array(json_object('id', g.id, 'name', g.name))
-   FROM group_roles JOIN groups g ON g.name = "group" WHERE role = r.name) AS groups FROM roles r )";
-
-Json Presented(Json row) {
-  for (const char* list : {"policies", "grants", "groups"}) row[list] = StoredJson(row[list]);
-  return row;
-}
+   FROM group_roles JOIN groups g ON g.name = "group" WHERE role = r.name) AS groups FROM roles r)";
+constexpr std::array kLists = {"policies", "grants", "groups"};
+constexpr Roster kRoles = {"role", kQuery, kLists};
 
 struct Equivalent {
   std::string_view resource;
@@ -70,19 +68,11 @@ Json GrantsFor(Catalog& catalog, const Caller& caller, const Json& policies) {
 }  // namespace
 
 Json DescribeRole(Catalog& catalog, const Caller& caller, int64_t id) {
-  caller.RequireAdmin();
-  const Json row = catalog.Row(std::string(kRoles) + "WHERE r.id = ?", {id});
-  if (row.is_null()) throw Error(Code::kNotFound, "there is no role {}", id);
-  return Presented(row);
+  return kRoles.Describe(catalog, caller, id);
 }
 
 Json PageOfRoles(Catalog& catalog, const Caller& caller, const Json& parameters) {
-  constexpr int64_t kUsualSize = 100;
-  caller.RequireAdmin();
-  const Paging paging(parameters, kUsualSize);
-  std::vector<Json> roles = catalog.Rows(std::string(kRoles) + "ORDER BY r.id" + paging.Sql());
-  for (Json& role : roles) role = Presented(role);
-  return paging.Page("roles", std::move(roles));
+  return kRoles.Page(catalog, caller, parameters);
 }
 
 int64_t ChangeRole(Catalog& catalog, const Caller& caller, int64_t id, const Json& fields) {

@@ -112,8 +112,7 @@ Json DescribeTap(Catalog& catalog, const Object& connection) {
 }
 
 Json ListTaps(Catalog& catalog, const Caller& caller, const Json& parameters) {
-  constexpr int64_t kUsualSize = 100;
-  const Paging paging(parameters, kUsualSize);
+  const Paging paging(parameters);
   std::vector<Json> taps;
   for (const Object& connection : SelectObjects(
            catalog,

@@ -61,4 +61,13 @@ Response JsonResponse(const Json& json, int status) {
   return {status, "application/json", ToText(json)};
 }
 
+Response Verdict(const std::function<void()>& attempt) {
+  try {
+    attempt();
+    return JsonResponse({{"status", "ok"}});
+  } catch (const Error& error) {
+    return JsonResponse({{"status", "failed"}, {"error", ErrorAsJson(error)}});
+  }
+}
+
 }  // namespace wharf::server

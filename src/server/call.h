@@ -48,6 +48,8 @@ using Handlers = std::map<std::string, Handler>;
 Response JsonResponse(const Json& json, int status = 200);
 inline Response Items(Json items) { return JsonResponse({{"items", std::move(items)}}); }
 inline Response NoContent() { return {.status = 204}; }
+/// The reply of an operation that tries something out. A failure is its answer, not an error.
+Response Verdict(const std::function<void()>& attempt);
 
 /// The run, once it has ended or the parameter `wait` has run out.
 Json AwaitRun(Call& call, int64_t run);

@@ -30,12 +30,7 @@ Response OfDraft(Call& call, std::string_view task,
 
 Response Test(Call& call) {
   const Json order = OrderFor(call, Right::kUse);
-  try {
-    Gather(call, "test", order);
-    return JsonResponse({{"status", "ok"}});
-  } catch (const Error& error) {
-    return JsonResponse({{"status", "failed"}, {"error", ErrorAsJson(error)}});
-  }
+  return Verdict([&] { Gather(call, "test", order); });
 }
 
 /// An error before the first byte is a reply of its own. One after it cuts the reply off.

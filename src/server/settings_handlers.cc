@@ -39,12 +39,9 @@ Response SaveCluster(Call& call, const std::string& master) {
 Response TestMail(Call& call) {
   call.caller().RequireAdmin();
   const std::string to = RequiredText(call.Body({"to"}), "to");
-  try {
+  return Verdict([&] {
     SendMail(call.catalog, to, "Wharf: a test", "Mail from Wharf reaches this address.\n");
-    return JsonResponse({{"status", "ok"}});
-  } catch (const Error& error) {
-    return JsonResponse({{"status", "failed"}, {"error", ErrorAsJson(error)}});
-  }
+  });
 }
 
 }  // namespace

@@ -149,12 +149,6 @@ class Parser {
   std::map<const Family*, std::vector<std::string>> noted_;
 };
 
-std::string WithoutOuterQuotes(const std::string& word) {
-  const bool is_quoted = word.size() >= 2 && word.front() == word.back() &&
-                         (word.front() == '"' || word.front() == '\'');
-  return is_quoted ? word.substr(1, word.size() - 2) : word;
-}
-
 std::vector<std::string> ReadOptionsFile(const std::string& path) {
   std::string text = ReplaceAll(ReadFile(path), "\r\n", "\n");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
@@ -167,7 +161,7 @@ std::vector<std::string> ReadOptionsFile(const std::string& path) {
     if (word.ends_with('\\')) {
       word.pop_back();
     } else {
-      words.push_back(WithoutOuterQuotes(std::exchange(word, "")));
+      words.push_back(WithoutOuterQuotes(std::exchange(word, ""), "\"'"));
     }
   }
   if (!word.empty())
@@ -253,6 +247,12 @@ std::string UnescapeJava(std::string_view text) {
     text.remove_prefix(escaped ? length : 1);
   }
   return plain;
+}
+
+std::string WithoutOuterQuotes(std::string_view word, std::string_view quotes) {
+  const bool is_quoted =
+      word.size() >= 2 && word.front() == word.back() && quotes.contains(word.front());
+  return std::string(is_quoted ? word.substr(1, word.size() - 2) : word);
 }
 
 }  // namespace wharf::sqoop

@@ -44,4 +44,7 @@ std::optional<char> ParseDelimiter(std::string_view name, std::string_view text)
 /// markers into Java source, so \\N stands for \N.
 std::string UnescapeJava(std::string_view text);
 
+/// Takes off one pair of any of the `quotes`. Nothing inside is unescaped.
+std::string WithoutOuterQuotes(std::string_view word, std::string_view quotes);
+
 }  // namespace wharf::sqoop

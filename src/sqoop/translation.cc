@@ -16,12 +16,7 @@ std::string Spelled(char character) {
 }
 
 /// The quotes that people put around a name, for Sqoop to paste into SQL, are not part of it.
-std::string BareName(std::string_view name) {
-  name = Trim(name);
-  const bool is_quoted = name.size() >= 2 && name.front() == name.back() &&
-                         (name.front() == '"' || name.front() == '`');
-  return std::string(is_quoted ? name.substr(1, name.size() - 2) : name);
-}
+std::string BareName(std::string_view name) { return WithoutOuterQuotes(Trim(name), "\"`"); }
 
 /// As options of `wharf export` write a name.
 std::string Written(const std::string& name) {

@@ -1,7 +1,7 @@
 #include "formats/csv/verbatim_fields.h"
 
-#include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace wharf::csv {
 namespace {
@@ -20,17 +20,10 @@ std::string RecordText(std::span<const Column> written, size_t row) {
 
 void DropRows(const std::map<uint32_t, MalformedRecord>& dropped, Batch& batch) {
   std::vector<uint32_t> kept;
-  std::vector<uint64_t> lines;
   for (uint32_t row = 0; row < batch.rows; ++row) {
-    if (dropped.contains(row)) continue;
-    kept.push_back(row);
-    lines.push_back(batch.Line(row));
+    if (!dropped.contains(row)) kept.push_back(row);
   }
-  for (const auto& [row, record] : dropped) batch.malformed.push_back(record);
-  std::ranges::sort(batch.malformed, {}, &MalformedRecord::line);
-  for (Column& column : batch.columns) column = column.Take(kept);
-  batch.rows = kept.size();
-  batch.lines = std::move(lines);
+  batch.Keep(kept, dropped | std::views::values | std::ranges::to<std::vector>());
 }
 
 }  // namespace

@@ -2,11 +2,10 @@ import { TextInput } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { api, bodyOf } from "../api/client";
+import { api } from "../api/client";
+import { clustersQuery } from "../api/clusters";
 import { NamedDialog, withName } from "./named";
 import { Roster } from "./Roster";
-
-const query = { queryKey: ["clusters"], queryFn: () => bodyOf(api.GET("/api/v1/clusters")) };
 
 function ClusterDialog({
   cluster,
@@ -22,7 +21,7 @@ function ClusterDialog({
     <NamedDialog
       noun="cluster"
       name={cluster?.name}
-      taken={useQuery(query).data?.items}
+      taken={useQuery(clustersQuery).data?.items}
       save={save}
       onClose={onClose}
     >
@@ -39,7 +38,7 @@ function ClusterDialog({
 }
 
 export function Clusters(): ReactNode {
-  const clusters = useQuery(query);
+  const clusters = useQuery(clustersQuery);
   return (
     <Roster
       noun="cluster"

@@ -1,6 +1,6 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { api, bodyOf, withId } from "./client";
-import type { Fields, Item, Kind, Status } from "./types";
+import type { Fields, Item, Kind, Run, RunOptions, Status } from "./types";
 
 export type Filter = { folder?: string; under?: string; kind?: Kind; search?: string };
 
@@ -86,6 +86,14 @@ export function update(
       body: { definition, version, run },
     }),
   );
+}
+
+export function move(id: number, path: string): Promise<Item> {
+  return bodyOf(api.POST("/api/v1/objects/{id}/move", { ...withId(id), body: { path } }));
+}
+
+export function startRun(id: number, body: RunOptions = {}): Promise<Run> {
+  return bodyOf(api.POST("/api/v1/objects/{id}/runs", { ...withId(id), body }));
 }
 
 export function joinPath(folder: string, name: string): string {

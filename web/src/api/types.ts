@@ -9,6 +9,7 @@ export type Kind = Schemas["Kind"];
 export type Report = Schemas["Report"];
 export type Rows = Schemas["Rows"];
 export type Run = Schemas["Run"];
+export type RunOptions = { reset?: boolean; assume?: "arrived" | "lost" };
 export type Status = Schemas["Status"];
 export type User = Schemas["User"];
 

@@ -3,8 +3,8 @@ import { useInputState } from "@mantine/hooks";
 import { Ellipsis, ExternalLink, Pencil, Play, Send, Sheet, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
-import { api, withId } from "../api/client";
-import { folderOf, joinPath } from "../api/objects";
+import { api } from "../api/client";
+import { folderOf, joinPath, move } from "../api/objects";
 import type { Item } from "../api/types";
 import { exportLink, linkTo } from "../links";
 import { useStartRun } from "../runs/start";
@@ -17,11 +17,7 @@ import { NewItem, nameClues } from "./NewItem";
 function MoveDialog({ item, onClose }: { item: Item; onClose: () => void }): ReactNode {
   const [name, setName] = useInputState(item.name);
   const [folder, setFolder] = useInputState(folderOf(item.path));
-  const submit = () =>
-    api.POST("/api/v1/objects/{id}/move", {
-      ...withId(item.id),
-      body: { path: joinPath(folder, name) },
-    });
+  const submit = () => move(item.id, joinPath(folder, name));
   return (
     <FormDialog
       title={`Rename or move ${item.name}`}

@@ -1,14 +1,14 @@
 import { Button } from "@mantine/core";
 import type { ReactNode } from "react";
 import { Link } from "wouter";
-import { listOf, textOf } from "../api/fields";
+import { listOf } from "../api/fields";
 import type { Item } from "../api/types";
 import { History } from "../runs/History";
 import { RunButton } from "../runs/start";
 import { useMay } from "../session";
 import { Facts } from "../ui/Facts";
 import { Section } from "../ui/Page";
-import { modeLabel, targetName } from "../wizard/job";
+import { modeLabel, sourceName, targetName } from "../wizard/job";
 import { ItemPage } from "./ItemPage";
 import { Recovery } from "./Recovery";
 import { describeSchedule } from "./ScheduleFields";
@@ -32,7 +32,7 @@ export function JobPage({ item }: { item: Item }): ReactNode {
       <Section>
         <Facts
           facts={{
-            From: textOf(fields, "source").replace(/^sheet:/, ""),
+            From: sourceName(fields),
             To: targetName(fields),
             Mode: modeLabel(fields),
             Runs: describeSchedule(fields),

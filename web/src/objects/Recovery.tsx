@@ -2,14 +2,14 @@ import { Button, Menu } from "@mantine/core";
 import { ChevronDown } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
-import { api, bodyOf, withId } from "../api/client";
-import type { Item } from "../api/types";
+import { startRun } from "../api/objects";
+import type { Item, RunOptions } from "../api/types";
 import { Confirm, type Question } from "../ui/dialogs";
 import { lossOf, targetName } from "../wizard/job";
 
 type Way = {
   label: string;
-  body: { reset?: boolean; assume?: "arrived" | "lost" };
+  body: RunOptions;
   effect: (target: string) => string;
 };
 
@@ -44,7 +44,7 @@ export function Recovery({ item }: { item: Item }): ReactNode {
     loss: `${effect(targetName(job))} ${lossOf(job) ?? ""}`,
     action: "Run",
     submit: async () => {
-      const run = await bodyOf(api.POST("/api/v1/objects/{id}/runs", { ...withId(item.id), body }));
+      const run = await startRun(item.id, body);
       navigate(`/runs/${run.id}`);
     },
   });

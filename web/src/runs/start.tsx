@@ -4,6 +4,7 @@ import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useLocation } from "wouter";
 import { api, bodyOf, withId } from "../api/client";
+import { startRun } from "../api/objects";
 import type { Item, Run } from "../api/types";
 import { useMay } from "../session";
 import { Confirm, type Question } from "../ui/dialogs";
@@ -23,9 +24,7 @@ export function useStartRun(onStarted?: (run: Run) => void): Starter {
   const { mutate, error } = useMutation({
     mutationFn: async (id: number) => {
       const submit = async (): Promise<void> => {
-        const run = await bodyOf(
-          api.POST("/api/v1/objects/{id}/runs", { ...withId(id), body: {} }),
-        );
+        const run = await startRun(id);
         if (onStarted) onStarted(run);
         else navigate(`/runs/${run.id}`);
       };

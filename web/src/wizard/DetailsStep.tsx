@@ -8,7 +8,7 @@ import {
 } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import type { ChangeEvent, ReactNode } from "react";
-import { api, bodyOf } from "../api/client";
+import { clustersQuery } from "../api/clusters";
 import { listOf, textOf } from "../api/fields";
 import { type Destination, joinPlace, splitPlace } from "../connections/systems";
 import { bindFlag, bindList, bindText, choices } from "../ui/form";
@@ -116,9 +116,8 @@ function Deletes({ takesMissing, ...props }: StepProps & { takesMissing?: boolea
 /** Nothing where the server has no cluster, or for stored rows, which no cluster can read. */
 function ClusterSelect(props: StepProps): ReactNode {
   const names = useQuery({
-    queryKey: ["clusters"],
+    ...clustersQuery,
     enabled: props.isForeign,
-    queryFn: () => bodyOf(api.GET("/api/v1/clusters")),
   }).data?.items.map(({ name }) => name);
   if (!props.isForeign || !names?.length) return null;
   return (

@@ -3,7 +3,6 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { costly } from "../api/cache";
 import { api, bodyOf } from "../api/client";
-import { textOf } from "../api/fields";
 import type { Report } from "../api/types";
 import { describeSchedule } from "../objects/ScheduleFields";
 import { Counts } from "../runs/Counts";
@@ -13,7 +12,7 @@ import { Listing } from "../ui/Listing";
 import { Loaded } from "../ui/Loaded";
 import { Notes, Problem } from "../ui/Problem";
 import { commandOf } from "./command";
-import { lossOf, modeLabel, targetName } from "./job";
+import { lossOf, modeLabel, sourceName, targetName } from "./job";
 import type { StepProps } from "./state";
 
 function DryRun({ report }: { report: Report }): ReactNode {
@@ -58,7 +57,7 @@ export function ReviewStep({ job, path, source, stored }: StepProps): ReactNode 
     <>
       <Facts
         facts={{
-          From: textOf(job, "source").replace(/^sheet:/, ""),
+          From: sourceName(job),
           To: targetName(job),
           Mode: modeLabel(job),
           Runs: source.isExportOnly

@@ -12,13 +12,13 @@ import {
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
-import { api, withId } from "../api/client";
 import { changed } from "../api/fields";
 import {
   create,
   findAt,
   folderOf,
   joinPath,
+  move,
   update,
   useObject,
   useObjectsOf,
@@ -253,8 +253,7 @@ function Wizard({ saved }: { saved?: Item }): ReactNode {
   }
 
   async function save(): Promise<void> {
-    if (saved && saved.path !== path)
-      await api.POST("/api/v1/objects/{id}/move", { ...withId(saved.id), body: { path } });
+    if (saved && saved.path !== path) await move(saved.id, path);
     const item = await (saved
       ? update({ id: saved.id, version: draft.version ?? saved.version }, job, mayRun)
       : create("job", path, job, mayRun));

@@ -90,8 +90,8 @@ export function withoutDetails(from: Destination): Fields {
 }
 
 /**
- * As it is saved. The form keeps what a choice has made idle, such as the key after a change of
- * mode, so that going back loses nothing.
+ * As it is saved. The form keeps what a choice has made idle, such as `delete-flag` after a
+ * change of mode, so that going back loses nothing.
  */
 export function effective(job: Fields, isExportOnly: boolean): Fields {
   const idle = [
@@ -118,4 +118,9 @@ export function effective(job: Fields, isExportOnly: boolean): Fields {
     );
   if (Array.isArray(job.required)) result.required = listOf(job, "required").filter(isIncluded);
   return result;
+}
+
+/** The path of the stored sheet that it reads, or else its source as it is written. */
+export function sourceName(job: Fields): string {
+  return textOf(job, "source").replace(/^sheet:/, "");
 }

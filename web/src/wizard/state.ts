@@ -5,7 +5,7 @@ import { type Destination, useDestination } from "../connections/systems";
 import { blockQuery, type Stored, useStored } from "../data/stored";
 import type { Editing } from "../ui/form";
 import { type Chosen, useChosen } from "../workbook/kept";
-import { effective } from "./job";
+import { effective, sourceName } from "./job";
 
 /** The rows that the wizard shows and checks. */
 export const sampleRows = 100;
@@ -26,7 +26,7 @@ export type StepProps = Editing & Context & { path: string };
 
 export function useContextOf(fields: Fields): Context {
   const place = textOf(fields, "source");
-  const source = useChosen(place.replace(/^sheet:/, ""), "workbook", "upload", "import");
+  const source = useChosen(sourceName(fields), "workbook", "upload", "import");
   const { item, sheet } = source;
   const stored = useStored(item?.kind === "workbook" && !sheet ? undefined : item, sheet).data;
   const sample = useQuery({

@@ -2,9 +2,8 @@ import { Button, NativeSelect, NumberInput, Radio, Stack } from "@mantine/core";
 import { Play, Table2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useLocation, useSearchParams } from "wouter";
-import { api, withId } from "../api/client";
 import { fieldsOf, textOf } from "../api/fields";
-import { isActive } from "../api/objects";
+import { isActive, startRun } from "../api/objects";
 import type { Item } from "../api/types";
 import { SheetView } from "../data/SheetView";
 import { withQuery } from "../links";
@@ -98,8 +97,7 @@ function Settings({ item, ...editing }: Editing & { item: Item }): ReactNode {
     title: "Read everything anew?",
     loss: `This deletes the increments of ${growing.join(", ")}, and runs ${item.name} from the start. Jobs that append them stop until they are reset too.`,
     action: "Reset and run",
-    submit: () =>
-      api.POST("/api/v1/objects/{id}/runs", { ...withId(item.id), body: { reset: true } }),
+    submit: () => startRun(item.id, { reset: true }),
   };
   return (
     <Stack maw={860}>
