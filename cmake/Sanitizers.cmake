@@ -3,7 +3,15 @@
 add_compile_options(-fsanitize=${WHARF_SANITIZERS} -fno-sanitize-recover=all)
 add_link_options(-fsanitize=${WHARF_SANITIZERS})
 
-# These two measures halve the time of the build.
+function(wharf_set_sanitizer_options)
+  set(findings ${PROJECT_BINARY_DIR}/findings)
+  file(MAKE_DIRECTORY ${findings})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/sanitizer_options.cc.in sanitizer_options.cc @ONLY)
+  target_sources(wharf PRIVATE ${PROJECT_BINARY_DIR}/sanitizer_options.cc)
+  target_compile_options(wharf_web_app PRIVATE -Wno-c23-extensions)
+endfunction()
+
+# Precompiled headers, and no optimizing of layers that touch no rows, halve the time of the build.
 function(wharf_hasten_sanitized_build)
   file(STRINGS ${PROJECT_SOURCE_DIR}/cmake/common_headers.txt headers)
   target_precompile_headers(wharf_base PRIVATE ${headers})
