@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/secrets.h"
 #include "base/strings.h"
+#include "cli/completion.h"
 #include "cli/help.h"
 #include "cli/sqoop_command.h"
 #include "engine/options.h"
@@ -122,11 +123,16 @@ Command ParseVerb(const Verb& verb, std::span<const std::string> arguments) {
   return {.verb = Command::Verb::kOther, .run = [run = verb.run, given] { return run(given); }};
 }
 
-/// For any first word but those of an export, its inspection and its state.
-Command ParseOther(std::span<const std::string> words, bool asks_help) {
+std::vector<Verb> CatalogVerbs() {
   std::vector<Verb> verbs = RunVerbs();
   verbs.append_range(ObjectVerbs());
   verbs.append_range(AccountVerbs());
+  return verbs;
+}
+
+/// For any first word but those of an export, its inspection and its state.
+Command ParseOther(std::span<const std::string> words, bool asks_help) {
+  const std::vector<Verb> verbs = CatalogVerbs();
   std::vector<Verb> family;
   for (const Verb& verb : verbs) {
     const std::vector<std::string> name = Split(verb.name, ' ');
@@ -148,6 +154,8 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
   if (arguments.empty())
     throw Error(Code::kUsage, "a command is needed")
         .Hint("try wharf export orders.csv orders.db, or see wharf --help");
+  // Only the completion scripts call this. Its words are another command's, --help among them.
+  if (arguments[0] == "complete") return Printing(Complete(CatalogVerbs(), arguments.subspan(1)));
   const bool asks_help = std::ranges::contains(arguments, "--help") ||
                          std::ranges::contains(arguments, "-h") || arguments[0] == "help";
   const std::string& verb = arguments[0] == "help" ? arguments.back() : arguments[0];
@@ -155,6 +163,8 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
   if (verb == "task" && arguments.size() == 1) return {.verb = Command::Verb::kTask};
   if (verb == "install")
     return asks_help ? Printing(InstallHelp()) : ParseInstall(arguments.subspan(1));
+  if (verb == "completion")
+    return Printing(asks_help ? CompletionHelp() : CompletionScript(arguments.subspan(1)));
   if (verb == "sqoop") return asks_help ? Printing(SqoopHelp()) : ParseSqoop(arguments.subspan(1));
   if (verb == "state") return asks_help ? Printing(StateHelp()) : ParseState(arguments.subspan(1));
   const bool exports = verb == "export";

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/strings.h"
@@ -29,7 +30,7 @@ std::string OptionHelp(std::string_view name, std::string_view placeholder, std:
   return text;
 }
 
-std::string OptionsHelp(bool source_only) {
+std::string GroupsHelp(bool source_only) {
   std::string text;
   std::string_view title;
   for (const OptionGroup& group : OptionGroups()) {
@@ -41,7 +42,71 @@ std::string OptionsHelp(bool source_only) {
   return text;
 }
 
+std::string OptionsHelp(std::span<const VerbOption> options) {
+  std::string text;
+  for (const VerbOption& option : options)
+    text += OptionHelp(option.name, ReplaceAll(option.placeholder, "...", ""), option.help);
+  return text;
+}
+
+constexpr auto kExportExtras = std::to_array<VerbOption>(
+    {{"json", "", "Print the report on standard output as one JSON object."}});
+
+constexpr auto kInspectExtras = std::to_array<VerbOption>(
+    {{"rows", "N", "How many rows to show. Default: 10."}, {"json", "", "Print one JSON object."}});
+
+constexpr auto kStateHelp = std::to_array<VerbOption>({
+    {"name", "NAME", "Only this position."},
+    {"table", "NAME", "Only those of this table. Give its schema unless that is the default."},
+    {"all", "", "Forget several positions."},
+    {"state-table", "NAME", "Where a database keeps them. Default: _wharf_state."},
+    {"state", "FOLDER", "Where those of a service are kept. Default: under WHARF_HOME."},
+    {"password-file", "FILE", "Read the password from this file."},
+    {"lock-timeout", "DURATION", "Give up waiting for a lock after this long. Default: 30s."},
+    {"json", "", "Print one JSON object."},
+});
+
+std::vector<VerbOption> RequestOptions(bool source_only, std::span<const VerbOption> extras) {
+  std::vector<VerbOption> options;
+  for (const OptionGroup& group : OptionGroups()) {
+    if (source_only && !group.concerns_source) continue;
+    for (const Option& option : group.options)
+      options.push_back({option.name, option.placeholder, option.help});
+  }
+  options.append_range(extras);
+  return options;
+}
+
+/// Those that its help names, which leaves out the ones without effect.
+std::vector<VerbOption> SqoopOptions() {
+  static const std::string kHelp = SqoopHelp();
+  std::vector<VerbOption> options;
+  for (size_t at = 0; (at = kHelp.find("--", at)) != std::string::npos; at += 2) {
+    const std::string_view rest = std::string_view(kHelp).substr(at + 2);
+    const std::string_view name = rest.substr(0, rest.find_first_of(" ,\n"));
+    if (!name.empty() && !std::ranges::contains(options, name, &VerbOption::name))
+      options.push_back({.name = name});
+  }
+  return options;
+}
+
 }  // namespace
+
+std::vector<Verb> BasicVerbs() {
+  return {
+      {"export", "SOURCE TARGET [options]", "deliver rows into a table or a file",
+       RequestOptions(false, kExportExtras)},
+      {"inspect", "SOURCE [options]", "show columns, field types, row count and first rows",
+       RequestOptions(true, kInspectExtras)},
+      {"state",
+       "[reset] TARGET [options]",
+       "show or forget the positions of incremental exports",
+       {kStateHelp.begin(), kStateHelp.end()}},
+      {"sqoop export", "FLAGS", "the same as export, with the flags of Sqoop", SqoopOptions()},
+      {"install hyper", "", "fetch the engine that writes Tableau's extracts"},
+      {"completion", "bash|zsh|fish", "print the script that completes commands in a shell"},
+  };
+}
 
 std::string VerbsHelp(std::span<const Verb> verbs) {
   std::string text;
@@ -54,24 +119,17 @@ std::string VerbsHelp(std::span<const Verb> verbs) {
 }
 
 std::string VerbHelp(const Verb& verb) {
-  std::string text = fmt::format("{}\n\nUsage:\n  wharf {}{}{}{}\n", verb.help, verb.name,
-                                 verb.places.empty() ? "" : " ", verb.places,
-                                 verb.options.empty() ? "" : " [options]\n\nOptions:");
-  for (const VerbOption& option : verb.options)
-    text += OptionHelp(option.name, ReplaceAll(option.placeholder, "...", ""), option.help);
-  return text;
+  return fmt::format(
+      "{}\n\nUsage:\n  wharf {}{}{}{}\n{}", verb.help, verb.name, verb.places.empty() ? "" : " ",
+      verb.places, verb.options.empty() ? "" : " [options]\n\nOptions:", OptionsHelp(verb.options));
 }
 
 std::string MainHelp(std::span<const Verb> verbs) {
-  return R"(Wharf exports table data: exactly, all or nothing, and fast.
-
-Usage:
-  wharf export SOURCE TARGET [options]   deliver rows into a table or a file
-  wharf inspect SOURCE [options]         show columns, field types, row count and first rows
-  wharf state [reset] TARGET [options]   show or forget the positions of incremental exports
-  wharf sqoop export FLAGS               the same as export, with the flags of Sqoop
-  wharf install hyper                    fetch the engine that writes Tableau's extracts
-  wharf COMMAND --help                   list a command's options
+  std::string text = "Wharf exports table data: exactly, all or nothing, and fast.\n\nUsage:\n";
+  for (const Verb& verb : BasicVerbs())
+    text +=
+        fmt::format("  wharf {:32} {}\n", fmt::format("{} {}", verb.name, verb.places), verb.help);
+  return text + R"(  wharf COMMAND --help                   list a command's options
   wharf --version
 
 Saved jobs and the server:
@@ -109,8 +167,8 @@ Examples:
   wharf export mysql://ro@db/shop --source-table orders lake/orders/ --track id
   wharf export postgresql://ro@db/shop shop.db --tables '*' --changes --delete-missing
   make-report | wharf export - shop.db --table orders
-)" + OptionsHelp(false) +
-         OptionHelp("json", "", "Print the report on standard output as one JSON object.") + R"(
+)" + GroupsHelp(false) +
+         OptionsHelp(kExportExtras) + R"(
 Exit status: 0 done; 1 failed, target untouched; 2 wrong usage; 3 partly delivered or unknown.
 )";
 }
@@ -124,9 +182,8 @@ Usage:
 Examples:
   wharf inspect orders.csv
   wharf inspect lake/orders/ --rows 3 --json
-)" + OptionsHelp(true) +
-         OptionHelp("rows", "N", "How many rows to show. Default: 10.") +
-         OptionHelp("json", "", "Print one JSON object.");
+)" + GroupsHelp(true) +
+         OptionsHelp(kInspectExtras);
 }
 
 std::string SqoopHelp() {
@@ -186,17 +243,7 @@ Examples:
   wharf state reset lake/orders/ --name nightly
 
 Options:
-)" + OptionHelp("name", "NAME", "Only this position.") +
-         OptionHelp("table", "NAME",
-                    "Only those of this table. Give its schema unless that is the default.") +
-         OptionHelp("all", "", "Forget several positions.") +
-         OptionHelp("state-table", "NAME", "Where a database keeps them. Default: _wharf_state.") +
-         OptionHelp("state", "FOLDER",
-                    "Where those of a service are kept. Default: under WHARF_HOME.") +
-         OptionHelp("password-file", "FILE", "Read the password from this file.") +
-         OptionHelp("lock-timeout", "DURATION",
-                    "Give up waiting for a lock after this long. Default: 30s.") +
-         OptionHelp("json", "", "Print one JSON object.");
+)" + OptionsHelp(kStateHelp);
 }
 
 }  // namespace wharf::cli

@@ -7,6 +7,9 @@
 
 namespace wharf::cli {
 
+/// The commands that need no catalog. Each has a parser of its own, and so no `run`.
+std::vector<Verb> BasicVerbs();
+
 std::string MainHelp(std::span<const Verb> verbs);
 /// A line for each.
 std::string VerbsHelp(std::span<const Verb> verbs);
