@@ -155,13 +155,18 @@ void ExpectDelivery(Catalog& catalog, const Object& job) {
         {job.id, to->object.id});
 }
 
+/// A connection is referred to as `@name`, which must not read as the login of a URL.
+void RequireUsableName(const Object& object) {
+  if (object.kind == ObjectKind::kConnection &&
+      object.name().find_first_of("@:") != std::string::npos)
+    throw Error(Code::kUsage, "a connection's name has no @ or :");
+}
+
 /// Creates it without a definition if it is missing, so that others can refer to it.
 Saved Reserve(Catalog& catalog, const Caller& caller, const Draft& draft) {
   Object object = {.kind = draft.kind, .path = NormalPath(draft.path), .owner = caller.id()};
   RequireEdit(caller, object.kind, object.path);
-  if (object.kind == ObjectKind::kConnection &&
-      object.name().find_first_of("@:") != std::string::npos)
-    throw Error(Code::kUsage, "a connection's name has no @ or :");
+  RequireUsableName(object);
   if (std::optional<Object> found = FindObjectAt(catalog, object.path)) {
     if (found->kind != draft.kind)
       throw Error(Code::kRefused, "the {} has that path", KindName(found->kind));
@@ -251,6 +256,7 @@ void Move(Catalog& catalog, const Caller& caller, int64_t id, const std::string&
   const std::string to = NormalPath(path);
   RequireEdit(caller, object.kind, object.path);
   RequireEdit(caller, object.kind, to);
+  RequireUsableName({.kind = object.kind, .path = to});
   // Moving is no way to gain a right.
   for (const Object& inside : SelectObjects(
            catalog, "SELECT * FROM objects WHERE " + AtOrBelowSql("path", "?1"), {object.path})) {

@@ -6,6 +6,7 @@
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "base/units.h"
+#include "base/url_parts.h"
 #include "connectors/files/location.h"
 #include "jobs/editing.h"
 #include "qubole/conventions.h"
@@ -13,61 +14,37 @@
 namespace wharf::qubole {
 namespace {
 
-/// The parts of a database's URL.
-struct Url {
-  std::string scheme;
-  /// With its final @.
-  std::string login;
-  std::string host;
-  std::string port;
-  std::string database;
-  std::string query;
-
-  /// All are empty for any other location.
-  explicit Url(const std::string& text) : scheme(SchemeOf(text)) {
-    if (scheme.empty()) return;
-    query = text.substr(FindQuery(text));
-    const std::string rest = text.substr(0, FindQuery(text)).substr(scheme.size() + 3);
-    const size_t slash = std::min(rest.find('/'), rest.size());
-    database = PercentDecode(rest.substr(std::min(slash + 1, rest.size())));
-    login = rest.substr(0, rest.rfind('@', slash) + 1);
-    host = rest.substr(login.size(), slash - login.size());
-    if (const size_t colon = host.rfind(':'); colon != std::string::npos && !host.ends_with(']')) {
-      port = host.substr(colon + 1);
-      host.resize(colon);
-    }
-  }
-
-  std::string Text() const {
-    return fmt::format("{}://{}{}{}{}/{}{}", scheme, login, host, port.empty() ? "" : ":", port,
-                       PercentEncode(database, "-._"), query);
-  }
-};
+/// All are empty for a location that is no URL.
+UrlParts PartsOf(const std::string& location) {
+  return SchemeOf(location).empty() ? UrlParts() : UrlParts::Of(location);
+}
 
 std::string ChangedUrl(const std::string& earlier, const Json& fields) {
   constexpr uint64_t kLastPort = 65535;
-  Url url(earlier);
-  url.scheme = LowerAscii(TextOf(fields, "db_type", url.scheme.empty() ? "mysql" : url.scheme));
-  if (fields.contains("db_type") && url.scheme != "mysql" && url.scheme != "postgresql" &&
-      url.scheme != "oracle")
+  const UrlParts url = PartsOf(earlier);
+  const std::string scheme =
+      LowerAscii(TextOf(fields, "db_type", url.scheme.empty() ? "mysql" : url.scheme));
+  if (fields.contains("db_type") && scheme != "mysql" && scheme != "postgresql" &&
+      scheme != "oracle")
     throw Error(Code::kUsage, "db_type must be mysql, postgresql or oracle")
         .Hint("for a database with an ODBC driver, use wharf connection add");
-  if (url.host.empty() || fields.contains("db_host")) url.host = RequiredText(fields, "db_host");
+  std::string host = HostOf(url.endpoint);
+  if (host.empty() || fields.contains("db_host")) host = RequiredText(fields, "db_host");
   const auto is_of_host = [](char c) {
     return IsLetter(c) || IsDigit(c) || std::string_view("-._").contains(c);
   };
-  const bool is_ipv6 =
-      url.host.starts_with('[') &&
-      url.host.find_first_not_of("0123456789abcdefABCDEF:.", 1) == url.host.size() - 1 &&
-      url.host.ends_with(']');
-  if (!is_ipv6 && !std::ranges::all_of(url.host, is_of_host))
+  const bool is_ipv6 = host.starts_with('[') &&
+                       host.find_first_not_of("0123456789abcdefABCDEF:.", 1) == host.size() - 1 &&
+                       host.ends_with(']');
+  if (!is_ipv6 && !std::ranges::all_of(host, is_of_host))
     throw Error(Code::kUsage, "db_host must be a host's name or address");
-  url.port = TextOf(fields, "port", url.port);
-  if (!url.port.empty() && ParseCount(url.port).value_or(UINT64_MAX) > kLastPort)
+  const std::string port = TextOf(fields, "port", PortOf(url.endpoint));
+  if (!port.empty() && ParseCount(port).value_or(UINT64_MAX) > kLastPort)
     throw Error(Code::kUsage, "port must be a number up to {}", kLastPort);
-  if (url.database.empty() || fields.contains("db_name"))
-    url.database = RequiredText(fields, "db_name");
-  return url.Text();
+  std::string database = PercentDecode(url.path);
+  if (database.empty() || fields.contains("db_name")) database = RequiredText(fields, "db_name");
+  return fmt::format("{}://{}{}{}{}/{}{}", scheme, url.login, host, port.empty() ? "" : ":", port,
+                     PercentEncode(database, "-._"), url.query);
 }
 
 int64_t NumberOf(Catalog& catalog, const Object& connection) {
@@ -89,9 +66,9 @@ Object LoadTap(Catalog& catalog, const Caller& caller, int64_t number) {
 }
 
 Json DescribeTap(Catalog& catalog, const Object& connection) {
-  const Url url(TextOf(connection.definition, "url"));
+  const UrlParts url = PartsOf(TextOf(connection.definition, "url"));
   const std::string user = PercentDecode(url.login.substr(0, url.login.find_first_of(":@")));
-  const std::optional<uint64_t> port = ParseCount(url.port);
+  const std::optional<uint64_t> port = ParseCount(PortOf(url.endpoint));
   Json tap = catalog.Row(
       "SELECT owner AS user_id, created_at, updated_at FROM objects WHERE id = ?", {connection.id});
   SpellTimes(tap, {"created_at", "updated_at"});
@@ -100,9 +77,9 @@ Json DescribeTap(Catalog& catalog, const Object& connection) {
               {"db_type", url.scheme == "postgres"  ? "postgresql"
                           : url.scheme == "mariadb" ? "mysql"
                                                     : url.scheme},
-              {"db_host", url.host},
+              {"db_host", HostOf(url.endpoint)},
               {"port", port ? Json(*port) : Json()},
-              {"db_name", url.database},
+              {"db_name", PercentDecode(url.path)},
               {"db_user", TextOf(connection.definition, "user", user)},
               {"db_passwd", ""},
               {"db_location", nullptr},
@@ -156,8 +133,6 @@ Object SaveTap(Catalog& catalog, const Caller& caller, const Json& fields,
       fields, "name", earlier ? saved.name() : fmt::format("tap-{}", NumberOf(catalog, saved)));
   Within("name", [&] {
     CheckName(name);
-    if (name.find_first_of("@:") != std::string::npos)
-      throw Error(Code::kUsage, "it can have no @ or :");
     Move(catalog, caller, saved.id, ParentOf(saved.path) + "/" + name);
   });
   transaction.Commit();

@@ -73,6 +73,7 @@ def test_renaming_and_moving_break_no_reference(home):
     )
     home.command("move", "/a/w", "/a/v")
     home.command("move", "/a", "/b/c")
+    assert "no @ or :" in home.command("move", "@db", "/b/a:b", status=2)
     home.command("move", "@db", "/b/shop")
     definition = home.json("show", "/j")["definition"]
     assert (definition["source"], definition["target"]) == ("sheet:/b/c/v/t", "@shop/rows")

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/secrets.h"
 #include "base/strings.h"
+#include "base/url_parts.h"
 
 namespace wharf::web {
 
@@ -15,13 +16,13 @@ Address Address::Parse(const std::string& url, const std::string& password_file,
         .Hint(fmt::format("the form is {}, with other characters percent-encoded", form));
   };
   const SeparatedUrl separated = SeparatePassword(url);
-  const size_t start = separated.url.find("://");
-  Address address = {.is_plain = LowerAscii(separated.url.substr(0, start)).ends_with("+http"),
+  const UrlParts parts = UrlParts::Of(separated.url);
+  Address address = {.host = parts.endpoint,
+                     .is_plain = parts.scheme.ends_with("+http"),
+                     .user = PercentDecode(parts.login.substr(0, parts.login.rfind('@'))),
                      .password = password_file.empty() ? separated.password.value_or("")
                                                        : ReadSecretFile(password_file)};
-  const std::string rest = separated.url.substr(start + 3);
-  const size_t query = FindQuery(rest);
-  for (const std::string& pair : Split(rest.substr(std::min(query + 1, rest.size())), '&')) {
+  for (const std::string& pair : Split(parts.query.substr(parts.query.empty() ? 0 : 1), '&')) {
     if (pair.empty()) continue;
     const std::string name = pair.substr(0, pair.find('='));
     if (name == pair || (!std::ranges::contains(known, name) && name != "ca" && name != "timeout"))
@@ -29,13 +30,8 @@ Address Address::Parse(const std::string& url, const std::string& password_file,
     address.settings[name] = PercentDecode(pair.substr(name.size() + 1));
   }
 
-  const std::vector<std::string> parts = Split(rest.substr(0, query), '/');
-  const std::string authority = parts.empty() ? "" : parts.front();
-  const size_t at = authority.rfind('@');
-  address.host = authority.substr(at + 1);
-  if (at != std::string::npos) address.user = PercentDecode(authority.substr(0, at));
-  for (size_t i = 1; i < parts.size(); ++i) {
-    if (!parts[i].empty()) address.path.push_back(PercentDecode(parts[i]));
+  for (const std::string& step : Split(parts.path, '/')) {
+    if (!step.empty()) address.path.push_back(PercentDecode(step));
   }
   if (address.host.empty() || address.path.empty()) throw malformed("a part missing");
   return address;
@@ -52,8 +48,6 @@ std::string Address::Origin(std::string_view usual_port) const {
                      adds_port ? usual_port : "");
 }
 
-std::string Address::HostWithoutPort() const {
-  return host.ends_with(']') ? host : host.substr(0, host.rfind(':'));
-}
+std::string Address::HostWithoutPort() const { return HostOf(host); }
 
 }  // namespace wharf::web
