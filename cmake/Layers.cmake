@@ -29,3 +29,11 @@ function(wharf_layer folder)
     target_link_libraries(wharf_unit_tests PRIVATE ${target})
   endif()
 endfunction()
+
+# wharf_connector(<name> [USES <folder>...] [LINKS <library>...])
+#
+# Makes the layer connectors/<name>, and adds it to `wharf_connectors`, which the registry uses.
+function(wharf_connector name)
+  wharf_layer(connectors/${name} ${ARGN})
+  set(wharf_connectors ${wharf_connectors} connectors/${name} PARENT_SCOPE)
+endfunction()

@@ -40,6 +40,8 @@ def test_help_has_examples(wharf, arguments):
         ("export in.csv a.db --rejects a.db", "--rejects"),
         ("export in.csv a.unknown", "--to-format"),
         ("export in.csv gopher://127.0.0.1/a", "gopher://"),
+        ("export in.csv gopher://127.0.0.1/a", "postgresql://, mysql://, oracle://, hive2://"),
+        ("export maprdb://127.0.0.1/a a.db --tables t", "not a source"),
         ("export - a.db", "--table"),
     ],
 )

@@ -6,27 +6,8 @@
 
 #include "base/secrets.h"
 #include "base/strings.h"
-#include "connectors/files/file_sink.h"
-#include "connectors/files/file_source.h"
 #include "connectors/files/location.h"
-#include "connectors/hive/hive_sink.h"
-#include "connectors/hive/hive_source.h"
-#include "connectors/hyper/extract_sink.h"
-#include "connectors/hyper/install.h"
-#include "connectors/maprdb/maprdb_sink.h"
-#include "connectors/mysql/mysql_database.h"
-#include "connectors/mysql/mysql_snapshot.h"
-#include "connectors/odbc/odbc_database.h"
-#include "connectors/odbc/odbc_snapshot.h"
-#include "connectors/postgres/postgres_database.h"
-#include "connectors/postgres/postgres_snapshot.h"
-#include "connectors/powerbi/powerbi_sink.h"
-#include "connectors/registry/option_scopes.h"
-#include "connectors/sql/sql_sink.h"
-#include "connectors/sql/sql_source.h"
-#include "connectors/sqlite/sqlite_database.h"
-#include "connectors/sqlite/sqlite_snapshot.h"
-#include "connectors/tableau/tableau_sink.h"
+#include "connectors/registry/known_connectors.h"
 #include "formats/registry/formats.h"
 
 namespace wharf {
@@ -43,131 +24,112 @@ bool SeemsToHoldPassword(const std::string& text) {
          FormatOfExtension(text).empty() && !std::filesystem::exists(text, absent);
 }
 
+Error UnknownScheme(const std::string& scheme) {
+  std::vector<std::string> known;
+  for (const ConnectorSpec& connector : KnownConnectors()) {
+    for (const std::string_view name : connector.schemes)
+      known.push_back(std::string(name) + "://");
+  }
+  return Error(Code::kUsage, "{}:// is not supported", MaskSecrets(scheme))
+      .Hint(fmt::format(
+          "a location is a file, a folder, a SQLite database, a {} or {} URL, odbc:SETTINGS or -",
+          Join(std::span(known).first(known.size() - 1), ", "), known.back()));
+}
+
 struct Address {
-  /// In lower case; empty for a path.
-  std::string scheme;
+  const ConnectorSpec* connector;
   /// With placeholders expanded, so it may hold secrets.
   std::string text;
-
-  explicit Address(const std::string& given) : text(ExpandPlaceholders(given)) {
-    if (text.empty()) throw Error(Code::kUsage, "a source or target is empty");
-    scheme = SchemeOf(text);
-    if (odbc::IsOdbcLocation(text)) {
-      scheme = "odbc";
-    } else if (scheme == "file") {
-      text = PercentDecode(text.substr(scheme.size() + 3));
-      scheme.clear();
-    } else if (scheme.empty() && SeemsToHoldPassword(text)) {
-      throw Error(Code::kUsage, "a location that holds a password must be a URL")
-          .Hint("the form is postgresql://user@host/database; for a path, put file:// before it");
-    }
-  }
-
-  /// Throws for a scheme that is not known.
-  System system() const {
-    if (scheme == "postgresql" || scheme == "postgres") return System::kPostgres;
-    if (scheme == "mysql" || scheme == "mariadb") return System::kMysql;
-    if (scheme == "odbc") return System::kOdbc;
-    if (scheme == "hive2" || scheme == "jdbc:hive2") return System::kHive;
-    if (scheme == "tableau" || scheme == "tableau+http") return System::kTableau;
-    if (scheme == "powerbi") return System::kPowerBi;
-    if (scheme == "maprdb" || scheme == "maprdb+http") return System::kMaprDb;
-    if (scheme.empty() && !text.ends_with('/') && FormatOfExtension(text) == "SQLite")
-      return System::kSqlite;
-    if (scheme.empty() || IsStoreScheme(scheme)) return System::kFiles;
-    throw Error(Code::kUsage, "{}:// is not supported", MaskSecrets(scheme))
-        .Hint(
-            "a location is a file, a folder, a SQLite database, a postgresql://, mysql://, "
-            "oracle://, hive2://, tableau://, powerbi://, maprdb://, "
-            "s3://, gs://, abfs:// or hdfs:// URL, odbc:SETTINGS or -");
-  }
 };
 
-/// Null where the source is files.
-SnapshotFactory SnapshotsOf(const Address& location, const ExportRequest& request) {
-  const System system = location.system();
-  if (system == System::kFiles) {
-    if (request.source_table.empty() && request.query.empty() && request.tables.empty())
-      return nullptr;
-    throw Error(Code::kUsage, "--source-table, --query and --tables need a database as the source")
-        .Hint("to choose rows and columns of files, use --where and --columns");
+Address Resolve(const std::string& given) {
+  std::string text = ExpandPlaceholders(given);
+  if (text.empty()) throw Error(Code::kUsage, "a source or target is empty");
+  for (const ConnectorSpec& connector : KnownConnectors()) {
+    if (connector.is_connection_string != nullptr && connector.is_connection_string(text))
+      return {&connector, text};
   }
-  if (!request.partition.empty())
-    throw Error(Code::kUsage, "--partition does not apply to a database").Hint("use --where");
-  return [system, text = location.text, &request] {
-    if (system == System::kPostgres) return SnapshotPostgres(text, request);
-    if (system == System::kMysql) return SnapshotMysql(text, request);
-    return system == System::kOdbc ? SnapshotOdbc(request) : SnapshotSqlite(text, request);
-  };
+  std::string scheme = SchemeOf(text);
+  if (scheme == "file") {
+    text = PercentDecode(text.substr(scheme.size() + 3));
+    scheme.clear();
+  } else if (scheme.empty() && SeemsToHoldPassword(text)) {
+    throw Error(Code::kUsage, "a location that holds a password must be a URL")
+        .Hint("the form is postgresql://user@host/database; for a path, put file:// before it");
+  }
+  for (const ConnectorSpec& connector : KnownConnectors()) {
+    if (std::ranges::contains(connector.schemes, scheme) ||
+        std::ranges::contains(connector.aliases, scheme) ||
+        (connector.claims != nullptr && connector.claims(scheme, text)))
+      return {&connector, text};
+  }
+  throw UnknownScheme(scheme);
+}
+
+Address ResolveSource(const ExportRequest& request) {
+  Address source = Resolve(request.source);
+  if (!source.connector->open_source)
+    throw Error(Code::kUsage, "{}:// can be a target, but not a source", SchemeOf(source.text));
+  return source;
+}
+
+Address ResolveTarget(const ExportRequest& request) {
+  Address target = Resolve(request.target);
+  const bool is_files = target.connector == &KnownConnectors().back();
+  for (const ConnectorSpec& connector : KnownConnectors()) {
+    if (is_files && connector.claims_target_file &&
+        connector.claims_target_file(target.text, request))
+      return {&connector, target.text};
+  }
+  return target;
+}
+
+bool Takes(const ConnectorSpec& target, std::string_view option) {
+  return std::ranges::contains(target.target_options, option);
+}
+
+void RefuseForeignOptions(const ConnectorSpec& target, const ExportRequest& request) {
+  for (const auto& [name, value] : request.given) {
+    const auto takes = [&](const ConnectorSpec& connector) { return Takes(connector, name); };
+    if (!takes(target) && std::ranges::any_of(KnownConnectors(), takes))
+      throw Error(Code::kUsage, "--{} does not apply to {}", name, target.name);
+  }
 }
 
 std::unique_ptr<Source> OpenSource(const ExportRequest& request) {
-  const Address location(request.source);
-  if (IsService(location.system()))
-    throw Error(Code::kUsage, "{}:// can be a target, but not a source", location.scheme);
-  if (location.system() == System::kHive) return OpenHiveSource(location.text, request);
-  if (const SnapshotFactory connect = SnapshotsOf(location, request))
-    return OpenSqlSource(connect, request);
-  return OpenFileSource(Locate(location.text), request);
+  const Address source = ResolveSource(request);
+  return source.connector->open_source(source.text, request);
 }
 
 TableSet OpenTables(const ExportRequest& request) {
-  if (Address(request.source).system() == System::kHive) {
-    throw Error(Code::kUsage, "--tables needs one snapshot of all tables, which Hive cannot give")
+  const Address source = ResolveSource(request);
+  if (!source.connector->open_tables) {
+    throw Error(Code::kUsage, "--tables needs one snapshot of all tables, which {} cannot give",
+                source.connector->name)
         .Hint("export them one at a time, with --source-table");
   }
-  const Address target(request.target);
-  if (IsService(target.system()) && target.system() != System::kPowerBi)
+  const Address target = Resolve(request.target);
+  if (target.connector->aim_at_table == nullptr)
     throw Error(Code::kUsage, "--tables needs a target with several tables");
-  if (target.system() == System::kFiles &&
-      (target.text == "-" ||
-       (!target.text.ends_with('/') && !FormatOfExtension(target.text).empty())))
+  if (target.connector->is_one_table != nullptr && target.connector->is_one_table(target.text))
     throw Error(Code::kUsage, "--tables needs a database or a folder as the target");
-  return OpenSqlTables(SnapshotsOf(Address(request.source), request), request);
+  return source.connector->open_tables(source.text, request);
 }
 
 void AimAtTable(const std::string& table, ExportRequest& request) {
-  const System system = Address(request.target).system();
-  if (system == System::kPowerBi) {
-    request.table = ReplaceAll(request.table.empty() ? "*" : request.table, "*", table);
-    return;
-  }
-  if (system != System::kFiles) {
-    TableName name = TableName::Parse(request.table.empty() ? "*" : request.table);
-    name.name = ReplaceAll(name.name, "*", table);
-    request.table = (name.schema.empty() ? "" : SqlName(name.schema) + ".") + SqlName(name.name);
-    return;
-  }
-  // The name must not lead out of the folder, hide it, or be taken for a placeholder.
-  std::string folder;
-  for (const char c : table) {
-    const bool is_plain = static_cast<unsigned char>(c) >= 0x80 || IsLetter(c) || IsDigit(c) ||
-                          (!folder.empty() && std::string_view("_-. ").contains(c));
-    folder += is_plain ? std::string(1, c) : fmt::format("%{:02X}", c);
-  }
-  const size_t query =
-      SchemeOf(request.target).empty() ? request.target.size() : FindQuery(request.target);
-  request.target =
-      AsFolder(request.target.substr(0, query)) + folder + "/" + request.target.substr(query);
+  Resolve(request.target).connector->aim_at_table(table, request);
 }
 
 std::unique_ptr<Sink> MakeSink(const ExportRequest& request) {
-  const Address location(request.target);
-  System system = location.system();
-  if (system == System::kFiles && IsExtract(Locate(location.text).path, request))
-    system = System::kExtract;
-  RefuseForeignOptions(system, request);
-  if (system == System::kFiles) return MakeFileSink(Locate(location.text), request);
-  if (system == System::kExtract) return MakeExtractSink(Locate(location.text), request);
-  if (system == System::kHive) return MakeHiveSink(location.text, request);
-  if (system == System::kTableau) return MakeTableauSink(location.text, request);
-  if (system == System::kPowerBi) return MakePowerBiSink(location.text, request);
-  if (system == System::kMaprDb) return MakeMaprDbSink(location.text, request);
-  if (system == System::kMysql) return MakeSqlSink(ConnectMysql(location.text, request), request);
-  if (system == System::kOdbc) return MakeSqlSink(ConnectOdbc(request), request);
-  return MakeSqlSink(system == System::kPostgres ? ConnectPostgres(location.text, request)
-                                                 : OpenSqlite(location.text, request),
-                     request);
+  const Address target = ResolveTarget(request);
+  RefuseForeignOptions(*target.connector, request);
+  return target.connector->make_sink(target.text, request);
+}
+
+/// The AWS library would otherwise ask a host that the user did not name for credentials.
+void DisableInstanceMetadata() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread that reads the environment has started.
+  setenv("AWS_EC2_METADATA_DISABLED", "true", 0);
 }
 
 }  // namespace
@@ -176,59 +138,28 @@ std::string FileLocation(const std::string& path) {
   return "file://" + PercentEncode(path, "/-._");
 }
 
-bool IsDatabase(const std::string& location) {
-  const System system = Address(location).system();
-  return system != System::kFiles && !IsService(system);
-}
+bool IsDatabase(const std::string& location) { return Resolve(location).connector->is_database; }
 
 bool KeepsOwnDoubts(const std::string& location) {
-  const System system = Address(location).system();
-  return system == System::kTableau || system == System::kPowerBi;
+  return Takes(*Resolve(location).connector, "assume");
 }
 
 std::vector<std::string> TablesAt(const std::string& location) {
-  const Address address(location);
-  if (!IsDatabase(location) || address.system() == System::kHive)
+  const Address address = Resolve(location);
+  if (!address.connector->list_tables)
     throw Error(Code::kUsage, "only the tables of a database can be listed");
-  const ExportRequest request = {.source = location};
-  std::vector<std::string> names;
-  for (const ListedTable& table : SnapshotsOf(address, request)()->ListTables(""))
-    names.push_back(table.name.name);
-  return names;
+  return address.connector->list_tables(address.text, {.source = location});
 }
 
 void Probe(const std::string& location) {
-  const Address address(location);
-  const System system = address.system();
-  const Connectors connectors = AllConnectors();
+  const Address address = Resolve(location);
+  DisableInstanceMetadata();
   ExportRequest request = {.source = location, .target = location, .dry_run = true};
-  if (system == System::kFiles) {
-    const Location place = Locate(address.text);
-    if (place.storage->Stat(place.path).Exists()) return;
-    throw Error(Code::kNotFound, "{} does not exist", place.path);
-  }
-  if (system != System::kHive && !IsService(system))
-    return void(SnapshotsOf(address, request)()->ListTables(""));
-  if (system == System::kTableau) hyper::FindEngine();
-  // A service's connection may stop short of the name that a target needs.
-  const size_t query = FindQuery(address.text);
-  std::vector<std::string> parts = Split(address.text.substr(0, query), '/');
-  std::erase(parts, "");
-  if (IsService(system) && (system != System::kPowerBi || parts.size() < 3))
-    request.target = std::string(address.text)
-                         .insert(query, system == System::kTableau ? "/wharf/probe" : "/probe");
-  if (system == System::kMaprDb) request.key = {"_id"};
-  try {
-    connectors.make_sink(request)->Open("wharf_probe");
-  } catch (const Error& error) {
-    if (system != System::kTableau || error.code() != Code::kNotFound) throw;
-  }
+  address.connector->probe(address.text, request);
 }
 
 Connectors AllConnectors() {
-  // The AWS library would otherwise ask a host that the user did not name for credentials.
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread that reads the environment has started.
-  setenv("AWS_EC2_METADATA_DISABLED", "true", 0);
+  DisableInstanceMetadata();
   return {OpenSource, MakeSink, OpenTables, AimAtTable};
 }
 

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "engine/connector_spec.h"
+
+namespace wharf {
+
+ConnectorSpec MaprDbConnector();
+
+}  // namespace wharf
