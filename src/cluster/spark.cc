@@ -7,6 +7,7 @@
 #include "base/secrets.h"
 #include "base/settings.h"
 #include "base/strings.h"
+#include "cluster/labels.h"
 #include "cluster/launcher.h"
 #include "cluster/task_server.h"
 
@@ -32,16 +33,15 @@ bool IsMaster(const std::string& text) {
 }
 
 SparkSettings SettingsOf(const std::string& cluster) {
-  const std::string section = "clusters." + cluster;
   const std::optional<std::string> master =
-      cluster.contains("://") ? std::nullopt : Setting(section + ".master");
+      cluster.contains("://") ? std::nullopt : Setting(MasterSetting(cluster));
   if (!master && IsMaster(cluster)) return {FindSubmit(), cluster};
   if (!master) {
     throw Error(Code::kUsage, "--cluster {} is neither a master's URL nor a label of {}",
                 Quoted(MaskSecrets(cluster)), (HomeFolder() / "wharf.toml").string())
         .Hint("give a URL such as spark://host:7077, or a table [clusters.LABEL] with a master");
   }
-  const std::optional<std::string> named = Setting(section + ".conf");
+  const std::optional<std::string> named = Setting("clusters." + cluster + ".conf");
   const fs::path extra =
       fs::absolute(HomeFolder() / named.value_or("clusters/" + cluster + "/spark-export.conf"));
   if (named && !fs::exists(extra))

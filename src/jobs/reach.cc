@@ -6,6 +6,7 @@
 #include "base/secrets.h"
 #include "base/settings.h"
 #include "base/strings.h"
+#include "cluster/labels.h"
 #include "connectors/files/location.h"
 #include "connectors/web/mail.h"
 
@@ -79,8 +80,8 @@ void RequireReach(Catalog& catalog, const Caller& caller, const Object& object) 
       RequireAllowedPath(catalog, text, AllowedFolders(catalog));
     }
   }
-  const std::string cluster = TextOf(definition, "cluster");
-  if (!cluster.empty() && (cluster.contains("://") || !Setting("clusters." + cluster + ".master")))
+  const std::string label = TextOf(definition, "cluster");
+  if (!label.empty() && (label.contains("://") || !Setting(cluster::MasterSetting(label))))
     throw Error(Code::kForbidden, "through the server, a cluster is a label of wharf.toml");
 }
 

@@ -6,6 +6,7 @@
 #include "base/settings.h"
 #include "base/shell_words.h"
 #include "base/strings.h"
+#include "cluster/labels.h"
 #include "connectors/files/location.h"
 #include "connectors/web/mail.h"
 #include "engine/option_values.h"
@@ -221,7 +222,7 @@ class Translator {
 
     if (FlagOf(command_, "use_customer_cluster")) {
       const std::string label = Required("customer_cluster_label");
-      if (!Setting("clusters." + label + ".master"))
+      if (!Setting(cluster::MasterSetting(label)))
         throw Error(Code::kUsage, "customer_cluster_label: there is no cluster {}", Quoted(label));
       definition["cluster"] = label;
     } else {

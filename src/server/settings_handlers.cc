@@ -3,13 +3,14 @@
 #include "base/secrets.h"
 #include "base/settings.h"
 #include "base/strings.h"
+#include "cluster/labels.h"
 #include "jobs/mailer.h"
 #include "server/call.h"
 
 namespace wharf::server {
 namespace {
 
-std::string MasterSetting(const std::string& label) { return "clusters." + label + ".master"; }
+using cluster::MasterSetting;
 
 /// Anyone may choose a cluster, but only an admin sees where it is.
 Response ListClusters(Call& call) {
