@@ -22,7 +22,7 @@ constexpr std::string_view kStatus = R"(CASE r.status WHEN 'queued' THEN 'waitin
 std::string Query() {
   return fmt::format(
       "SELECT c.*, {} AS status, r.queued_at, r.started_at, r.ended_at, r.rows, r.report -> "
-      "'error' AS error "
+      "'error' AS error, coalesce(o.definition -> 'tags', '[]') AS job_tags "
       "FROM commands c CROSS JOIN runs r ON r.id = c.run "
       "CROSS JOIN objects o ON o.id = c.object WHERE {}",
       kStatus, VisibleSql("o.path", "?1"));
@@ -53,7 +53,7 @@ Json Presented(const Json& row) {
           {"command_source", "API"},
           {"command", command},
           {"name", row["name"]},
-          {"tags", StoredJson(row["tags"])},
+          {"tags", TextsOf({{"tags", StoredJson(row["job_tags"])}}, "tags")},
           {"label", row["label"]},
           {"user_id", row["user"]},
           {"can_notify", FlagOf(request, "can_notify")},
@@ -144,8 +144,9 @@ int64_t SubmitCommand(Catalog& catalog, const Caller& caller, const Json& comman
       !FindObjectAt(catalog, path))
     MoveObject(catalog, object, path);
   const bool is_on_cluster = FlagOf(command, "use_customer_cluster");
-  catalog.Change("INSERT INTO commands VALUES (?, ?, ?, nullif(?, ''), ?, ?, ?, ?, ?)",
-                 {run, object.id, caller.id(), TextOf(command, "name"), ItemsOf(command, "tags"),
+  // The column `tags` is not read: a command's tags are its job's.
+  catalog.Change("INSERT INTO commands VALUES (?, ?, ?, nullif(?, ''), '[]', ?, ?, ?, ?)",
+                 {run, object.id, caller.id(), TextOf(command, "name"),
                   TextOf(command, is_on_cluster ? "customer_cluster_label" : "label", "default"),
                   command, macros, nominal_time.time_since_epoch().count()});
   const File log = OpenLog(catalog, object.id, run);
@@ -183,7 +184,10 @@ Json ListCommands(Catalog& catalog, const Caller& caller, const Json& parameters
   if (parameters.contains("name")) filter.Add("c.name = ?", parameters["name"]);
   for (const char* parameter : {"tags", "tag"}) {
     if (const std::vector<std::string> tags = ItemsOf(parameters, parameter); !tags.empty())
-      filter.Add("EXISTS (SELECT 1 FROM json_each(c.tags) JOIN json_each(?) USING (value))", tags);
+      filter.Add(
+          "EXISTS (SELECT 1 FROM json_each(o.definition, '$.tags') JOIN json_each(?) USING "
+          "(value))",
+          tags);
   }
   std::vector<Json> items = filter.Rows(catalog, " ORDER BY c.run DESC" + paging.Sql());
   std::ranges::transform(items, items.begin(), Presented);

@@ -254,6 +254,8 @@ def test_the_history(home, admin, qubole, folder):
     assert found(status="success", **since) == found(command_id=first) == [first]
     assert found(qbol_user_id=third["user_id"]) == [third["id"]]
     assert found(command_type="HiveCommand") == []
+    assert qubole.call("GET", f"commands/{first}")["tags"] == ["etl", "eu"]
+    assert qubole.call("GET", f"commands/{third['id']}")["tags"] == []
     page = qubole.call("GET", "commands/", all_users=1, per_page=1, page=2, **since)
     assert page["paging_info"] == {"previous_page": 1, "next_page": 3, "per_page": 1}
     assert page["commands"][0]["id"] == second
