@@ -61,25 +61,21 @@ class Opener {
       return Open(content.stream(), &content);
     }
     if (unpacked == nullptr) RefuseStump(held);
-    const KnownFormat* format = named_;
-    if (named_ == nullptr) {
-      format = &DetectFormat(held.file(), held.start(), options_.encoding);
-    } else if (named_->Has(KnownFormat::kSqoop | KnownFormat::kCollections) &&
-               !options_.hive_table) {
-      // Sqoop's and Hive's folders may hold binary files, to which the options for text do not
-      // apply.
-      const KnownFormat* shown = FormatOfMagic(held.file(), held.start());
-      // Hive text can begin as Avro does.
-      if (shown != nullptr && shown->Has(KnownFormat::kBinary) &&
-          (shown->name != "avro" || held.start().contains("avro.")))
-        format = shown;
-    }
-    Add(*format, held.file(), unpacked);
+    Add(FormatOf(held), held.file(), unpacked);
   }
 
   std::vector<OpenedFile> Take() { return std::move(opened_); }
 
  private:
+  const KnownFormat& FormatOf(const HeldFile& held) const {
+    if (named_ == nullptr) return DetectFormat(held.file(), held.start(), options_.encoding);
+    if (!named_->Has(KnownFormat::kBesideBinary) || options_.hive_table) return *named_;
+    const KnownFormat* shown = FormatOfMagic(held.file(), held.start());
+    if (shown == nullptr || !shown->Has(KnownFormat::kBinary)) return *named_;
+    // Hive text can begin as Avro does.
+    return shown->name == "avro" && !held.start().contains("avro.") ? *named_ : *shown;
+  }
+
   [[noreturn]] static void RefuseTwoLayers(const InputFile& file) {
     throw Error(Code::kInvalidData, "is compressed twice over")
         .At({file.name})

@@ -24,6 +24,8 @@ struct KnownFormat {
     kRecordPath = 1 << 10,
     kFormulas = 1 << 11,  ///< Spreadsheets open it.
     kSqoop = 1 << 12,
+    /// Its folders may hold binary files too, to which the options for text do not apply.
+    kBesideBinary = 1 << 13,
   };
 
   std::string_view name;
