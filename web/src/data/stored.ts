@@ -9,6 +9,19 @@ export const blockRows = 1000;
 /** A sheet as a run has left it. */
 export type Stored = SheetId & { run: number; isIncremental?: boolean };
 
+/** What the runs of `item` have stored. */
+export function resultsQuery(item: Item | undefined) {
+  const id = item?.id ?? 0;
+  return queryOptions({
+    queryKey: ["results", id, item?.last_run, item?.last_status],
+    enabled: item !== undefined,
+    queryFn: async () => ({
+      id,
+      ...(await bodyOf(api.GET("/api/v1/objects/{id}/results", withId(id)))),
+    }),
+  });
+}
+
 /** Null while no run has stored it. */
 export function useStored(
   item: Item | undefined,
@@ -16,12 +29,7 @@ export function useStored(
 ): UseQueryResult<Stored | null> {
   const id = item?.id ?? 0;
   return useQuery({
-    queryKey: ["results", id, item?.last_run, item?.last_status],
-    enabled: item !== undefined,
-    queryFn: async () => ({
-      id,
-      ...(await bodyOf(api.GET("/api/v1/objects/{id}/results", withId(id)))),
-    }),
+    ...resultsQuery(item),
     placeholderData: (earlier) => (earlier?.id === id ? earlier : undefined),
     select: ({ results: [latest], incremental_sheets }) => {
       const isIt = ({ name }: { name: string }): boolean => name === (sheet ?? "");

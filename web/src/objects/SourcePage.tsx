@@ -4,13 +4,13 @@ import { useQuery } from "@tanstack/react-query";
 import { Sheet } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { costly } from "../api/cache";
-import { api, bodyOf, withId } from "../api/client";
 import { mapOf } from "../api/fields";
 import { folderOf } from "../api/objects";
 import { previewSaved } from "../api/rows";
 import type { Item } from "../api/types";
 import { Preview } from "../data/Grid";
 import { SheetView } from "../data/SheetView";
+import { resultsQuery } from "../data/stored";
 import { NewItem } from "../files/NewItem";
 import { upload } from "../files/uploads";
 import { History } from "../runs/History";
@@ -66,11 +66,7 @@ function LinkPreview({ item }: { item: Item }): ReactNode {
 }
 
 function ColumnTypes({ item, ...editing }: Editing & { item: Item }): ReactNode {
-  const stored = useQuery({
-    queryKey: ["columns", item.id, item.last_run, item.last_status],
-    enabled: item.kind !== "link",
-    queryFn: () => bodyOf(api.GET("/api/v1/objects/{id}/results", withId(item.id))),
-  }).data;
+  const stored = useQuery({ ...resultsQuery(item), enabled: item.kind !== "link" }).data;
   const columns = (stored?.incremental_sheets[0] ?? stored?.results[0]?.sheets[0])?.columns ?? [];
   const names = [
     ...new Set([...columns.map(({ name }) => name), ...mapOf(editing.fields, "type").keys()]),
