@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <ranges>
 
 #include "base/secrets.h"
 #include "base/strings.h"
@@ -89,7 +90,7 @@ bool Takes(const ConnectorSpec& target, std::string_view option) {
 }
 
 void RefuseForeignOptions(const ConnectorSpec& target, const ExportRequest& request) {
-  for (const auto& [name, value] : request.given) {
+  for (const std::string& name : std::views::keys(request.given)) {
     const auto takes = [&](const ConnectorSpec& connector) { return Takes(connector, name); };
     if (!takes(target) && std::ranges::any_of(KnownConnectors(), takes))
       throw Error(Code::kUsage, "--{} does not apply to {}", name, target.name);
