@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.sources.readback import columns_of
+from tests.sources.readback import columns_of, through_parquet
 
 ESCAPE = ["--escape", "\\"]
 
@@ -98,3 +98,18 @@ def test_spreadsheet_safe_disarms_text_and_names_but_no_number(wharf):
         *([value, "-1.5"] for value in harmless),
     ]
     assert '"x;=1"' in text
+
+
+def test_a_row_of_nulls_in_the_parts_of_a_table_is_a_row(wharf):
+    wharf.write("in.jsonl", '{"a": 1, "b": "x"}\n{"a": null, "b": null}\n')
+    wharf.export("in.jsonl", "lake/", "--to-format", "csv", "--compression", "gzip")
+    wharf.write("lake/part-z.csv", "a,b\n,\n\n2,y\n")
+    assert through_parquet(wharf, "lake/").to_pydict() == {
+        "a": [1, None, None, 2],
+        "b": ["x", None, None, "y"],
+    }
+
+
+def test_a_row_of_empty_texts_in_a_dump_is_a_row(wharf):
+    read = columns_of(wharf, "a\tb\nx\t\\N\n\t\n", "--escape", "\\", "--quote", "none")
+    assert read == {"a": ["x", ""], "b": [None, ""]}

@@ -55,7 +55,7 @@ def test_mixed_cells_read_back_as_their_type(wharf):
         "s": ["", "12", None],
     }
     cells(wharf, columns)
-    read = through_parquet(wharf, "t.xlsx", "--keep-blank-rows")
+    read = through_parquet(wharf, "t.xlsx")
     assert read.to_pydict() == columns
 
 
@@ -110,3 +110,9 @@ def test_more_rows_than_a_sheet_takes_are_refused(wharf):
     assert not (wharf.folder / "t.xlsx").exists()
     wharf.export("t.csv", "t.xlsx", "--to-no-header")
     assert wharf.inspect("t.xlsx", "--no-header")["rows"] == 1_048_576
+
+
+def test_rows_without_values_read_back(wharf):
+    columns = {"a": [None, "x", "", None], "b": [None, "y", "", None]}
+    cells(wharf, columns)
+    assert through_parquet(wharf, "t.xlsx").to_pydict() == columns

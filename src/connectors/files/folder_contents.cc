@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "connectors/files/true_cause.h"
 #include "engine/pipeline.h"
+#include "formats/registry/detection.h"
 #include "formats/registry/formats.h"
 
 namespace wharf {
@@ -56,12 +57,7 @@ bool OldFile::IsInPartitionsOnly() const {
   return std::ranges::count(path, '/') == std::ssize(listed.partitions);
 }
 
-bool OldFile::HasPartName() const {
-  const std::string name = NameOf(path);
-  const size_t digits = std::min(name.find_first_not_of("0123456789"), name.size());
-  const bool is_numbered = digits == 6 && name[digits] == '_' && IsDigit(name[digits + 1]);
-  return is_numbered || name.starts_with("part-");
-}
+bool OldFile::HasPartName() const { return IsPartName(path); }
 
 std::vector<OldFile> ListOldFiles(const Location& folder, const std::optional<Intent>& pending,
                                   size_t threads) {

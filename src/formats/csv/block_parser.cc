@@ -20,7 +20,8 @@ class RowCollector {
   RowCollector(Block& block, const Layout& layout, const ReadOptions& options, Batch& batch)
       : layout_(layout),
         width_(layout.schema.size()),
-        keep_blank_rows_(options.keep_blank_rows),
+        // Where NULL has a spelling of its own, bare separators are a row of empty texts.
+        keep_blank_rows_(options.keep_blank_rows || layout.empty_is_text),
         // A whole row has a byte for each field, which bounds the rows however many blank lines
         // there are. The odd multiple of 16 keeps columns in different cache sets.
         stride_((std::min(block.records, block.text.size() / width_ + 1) + 16) | 16),

@@ -115,8 +115,11 @@ class Opener {
     RefuseForeignOptions(named_ != nullptr ? *named_ : format, options_, file.name);
     // Only text is read from start to end.
     const bool stores = unpacked != nullptr && !format.Has(KnownFormat::kText);
+    // A program wrote the parts of a table, so bare separators there are a row of NULLs.
+    ReadOptions options = options_;
+    options.keep_blank_rows |= format.Has(KnownFormat::kQuote) && IsPartName(file.name);
     std::unique_ptr<FileReader> reader =
-        format.get().Open(stores ? unpacked->Stored() : file, options_);
+        format.get().Open(stores ? unpacked->Stored() : file, options);
     if (reader == nullptr) return;
     if (unpacked != nullptr) reader = unpacked->CountingPackedBytes(std::move(reader));
     opened_.push_back(

@@ -95,8 +95,7 @@ bool LooksLikePairs(std::string_view line) {
 
 /// Such as 000000_0 and 000012_0_copy_1.
 bool IsHiveName(std::string_view name) {
-  return name.size() >= 8 && std::ranges::all_of(name.substr(0, 6), IsDigit) && name[6] == '_' &&
-         IsDigit(name[7]) && !name.contains('.');
+  return IsPartName(name) && IsDigit(name.front()) && !name.contains('.');
 }
 
 std::string_view FormatOfText(const InputFile& file, const std::string& encoding) {
@@ -123,6 +122,13 @@ std::string ExtensionOf(std::string_view path) {
   const std::string_view name = PlainName(path);
   const size_t point = name.rfind('.');
   return point == std::string_view::npos ? "" : LowerAscii(name.substr(point + 1));
+}
+
+bool IsPartName(std::string_view path) {
+  const std::string_view name = PlainName(path);
+  return name.starts_with("part-") ||
+         (name.size() >= 8 && std::ranges::all_of(name.substr(0, 6), IsDigit) && name[6] == '_' &&
+          IsDigit(name[7]));
 }
 
 void RefuseForeignKind(const std::string& name, std::string_view start) {

@@ -18,6 +18,10 @@ std::string_view PlainName(std::string_view path);
 /// Of `PlainName`, in lower case and without its point.
 std::string ExtensionOf(std::string_view path);
 
+/// Whether it is named as Hive, Spark and Wharf name the files of a table, such as part-0 or
+/// 000012_0_copy_1.
+bool IsPartName(std::string_view path);
+
 /// Throws if the file is of a kind that is known not to be readable.
 void RefuseForeignKind(const std::string& name, std::string_view start);
 

@@ -73,7 +73,8 @@ bool RowCursor::Next(Row& row, Buffer& text) {
       return false;
     }
   } while (tag.name != "row" || !tag.opens);
-  row.number = tag.r.empty() ? block_.row_before + 1 : ReadCount(tag.r, xml_);
+  row.is_numbered = !tag.r.empty();
+  row.number = row.is_numbered ? ReadCount(tag.r, xml_) : block_.row_before + 1;
   const bool leaps_past_end = row.number > std::max<uint64_t>(kMostRows, block_.row_before + 1);
   if (row.number <= block_.row_before || leaps_past_end || block_.rows-- == 0)
     xml_.Fail(fmt::format("row {} is out of place", row.number));

@@ -45,6 +45,8 @@ struct Row {
   std::vector<Cell> cells;
   /// Up to the last cell that the file mentions, even a blank one.
   uint32_t width = 0;
+  /// Whether the file gives its number, as spreadsheet programs do.
+  bool is_numbered = false;
 };
 
 struct RowBlock {

@@ -40,7 +40,9 @@ class BatchBuilder {
   void AddBlank(uint64_t number) { keeps_blank_rows_ ? EndRow(number) : void(++batch_.blank_rows); }
 
   void Add(const Row& row) {
-    if (!keeps_blank_rows_ && IsBlankRow(row, text_)) return AddBlank(row.number);
+    // An export spells out each cell of a row, which it would not do for a gap in the sheet.
+    const bool is_record = !row.is_numbered && row.width == layout_.schema.size();
+    if (!keeps_blank_rows_ && !is_record && IsBlankRow(row, text_)) return AddBlank(row.number);
     const size_t known = values_.size();
     for (const Cell& cell : row.cells) {
       if (AddCell(cell)) continue;
