@@ -17,11 +17,17 @@
 namespace wharf {
 namespace {
 
-/// DuckDB's decimals end at 38 digits.
+/// DuckDB's decimals end at 38 digits. As text, longer numbers would compare wrongly, so they get
+/// its widest decimal, and a value that does not fit that cannot be filtered.
 FieldType Comparable(FieldType type) {
-  if (type.kind == Kind::kNull ||
-      (type.kind == Kind::kBigDecimal && type.precision > kMaxDecimalDigits))
-    return FieldType::Of(Kind::kString);
+  if (type.kind == Kind::kNull) return FieldType::Of(Kind::kString);
+  if (type.IsNumber() &&
+      (type.precision > kMaxDecimalDigits || ArrowStorableType(type).kind == Kind::kString)) {
+    constexpr int kMostPlaces = 18;
+    const bool is_open = type.kind == Kind::kBigDecimal && type.precision == 0;
+    return FieldType::Decimal(kMaxDecimalDigits,
+                              is_open ? kMostPlaces : std::clamp<int>(type.scale, 0, kMostPlaces));
+  }
   for (Field& child : type.children) child.type = Comparable(child.type);
   return type;
 }

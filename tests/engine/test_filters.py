@@ -1,6 +1,7 @@
 """--where, --since and --until choose rows; with --partition they also limit what is replaced."""
 
 from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -145,3 +146,22 @@ def test_partitions_outside_a_filter_are_not_opened(wharf):
     assert ids(wharf, "lake", "--where", "zone = 'a' AND id BETWEEN 2 AND 11") == [11, 2]
     assert ids(wharf, "lake", "--until", "2020-01-01") == []
     wharf.fail("lake", "out.csv", "--where", "zone = 'a' AND id = 1 OR id = 3")
+
+
+@pytest.mark.parametrize(
+    ("condition", "expected"),
+    [("n > 10", [3]), ("n > '10'", [3]), ("n = 10", []), ("n < 9.5", [1])],
+)
+def test_numbers_of_a_long_type_compare_as_numbers(wharf, condition, expected):
+    numbers = pa.array(map(Decimal, ["9", "9.60", "100"]), pa.decimal256(60, 2))
+    pq.write_table(pa.table({"id": [1, 2, 3], "n": numbers}), wharf.folder / "long.parquet")
+    assert ids(wharf, "long.parquet", "--where", condition) == expected
+
+
+@pytest.mark.parametrize("long", ["1" + "0" * 40, "0." + "3" * 40])
+def test_a_number_too_long_to_compare_is_invalid(wharf, long):
+    wharf.write("t.csv", f"id,n\n1,9\n2,{long}\n3,20\n")
+    error = wharf.fail("t.csv", "out.csv", "--where", "n > '10'")
+    assert (error["line"], error["column"]) == (3, "n")
+    assert ids(wharf, "t.csv", "--where", "n > 10", "--on-invalid", "drop") == [3]
+    assert ids(wharf, "t.csv", "--type", "n=string", "--where", f"n = '{long}'") == [2]
