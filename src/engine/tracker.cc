@@ -23,6 +23,8 @@ namespace {
 constexpr size_t kTrailingRows = 10'000;
 /// The index of a column that the source no longer has.
 constexpr size_t kAbsent = SIZE_MAX;
+/// Stands in a position for the hash of a key that was sent, and then found deleted.
+constexpr uint64_t kDeleted = 0;
 
 std::optional<Mark> Least(const std::optional<Mark>& a, const std::optional<Mark>& b) {
   return a && b ? std::min(a, b) : std::max(a, b);
@@ -175,13 +177,15 @@ class Tracker : public Increment {
       return false;
     }
     lessons.further_copies.insert(further_copies_.begin(), further_copies_.end());
+    if (WatchesKeys()) RefuseRestart();
     // In a file, a row that is gone has been rotated away. In a database it may have been edited.
     const bool may_be_edited = source_.provenance().is_database && !last_.hashes_key;
     sent_.ForEachMissing([&](const Mark& mark, uint64_t hash, const SentRows::Group& group) {
       // An upsert must send a row again that comes back.
       if (request_.MatchesByKey()) return;
       if (may_be_edited && group.strangers > 0) TakeForEdit(mark, group);
-      if (!may_be_edited && last_hashed_ == hashed_) window_.Add(mark, hash);
+      if (!may_be_edited && last_hashed_ == hashed_)
+        window_.Add(mark, WatchesKeys() ? kDeleted : hash);
     });
     return lessons.further_copies.size() + lessons.edited.size() == known;
   }
@@ -229,6 +233,7 @@ class Tracker : public Increment {
   void Note(const Sighting& sighting) {
     source_.NoteRead(sighting.file, sighting.highest);
     if (sighting.waiting > 0) source_.NoteWaiting(sighting.file);
+    highest_ = std::max(highest_, std::optional(sighting.highest));
     waiting_ += sighting.waiting;
     late_ += sighting.late;
     taken_at_last_ += sighting.at_last;
@@ -246,6 +251,39 @@ class Tracker : public Increment {
     throw Error(Code::kRefused, "the position was reached in {}, which {}", Quoted(last_.column),
                 last_.column == name ? "had another type" : "is not the column of --track")
         .Hint("pass --reset, with --start-at for the first value that the target lacks");
+  }
+
+  /// Whether it appends a whole table by its numbered key. A row that is gone has then been
+  /// deleted, and one that gets its number later would pass for it.
+  bool WatchesKeys() const {
+    const Provenance& source = source_.provenance();
+    return source.is_database && !source.primary_key.empty() && request_.where.empty() &&
+           !request_.HasTimeRange() && hashes_key_ && last_.hashes_key && hashed_ == last_hashed_ &&
+           hashed_ == std::vector{column_.source_index()} && column_.axis() == Axis::kNumber;
+  }
+
+  [[noreturn]] void RefuseReuse(const std::string& finding) const {
+    throw Error(Code::kAmbiguous, "{}, so new rows cannot be told from those that were sent",
+                finding)
+        .At({.column = last_.column})
+        .Hint("pass --reset, with --start-at for the first value whose row the target lacks");
+  }
+
+  /// Rows below the floor are not read, so a numbering that has started again shows only in that
+  /// the table has rows, and none from the floor on.
+  void RefuseRestart() const {
+    if (last_.window.size() < kTrailingRows || highest_ >= floor_) return;
+    ScanOptions options = {std::vector<bool>(source_.schema().size()), resources_.batch_bytes};
+    options.wanted[column_.source_index()] = true;
+    const std::unique_ptr<Scan> scan = setting_.source.OpenScan(options);
+    while (const std::unique_ptr<SourceSplit> split = scan->NextSplit()) {
+      while (const std::optional<Batch> batch = split->NextBatch()) {
+        if (batch->rows > 0) {
+          RefuseReuse(fmt::format("the keys of the source have fallen far behind the position {}",
+                                  last_.ValueText().value_or("")));
+        }
+      }
+    }
   }
 
   static std::vector<Column> Select(const Batch& batch, std::span<const size_t> columns,
@@ -282,6 +320,10 @@ class Tracker : public Increment {
     for (size_t i = 0; i < rows.size(); ++i) {
       const RowId id = batch.first_id + rows[i];
       const auto encounter = sent_.Find(marks[rows[i]], hashes[i], id);
+      if (encounter && !encounter->index && last_.window.at(encounter->mark).front() == kDeleted) {
+        RefuseReuse(fmt::format("the key {} was deleted from the source and is in use again",
+                                MarkText(encounter->mark, column_.axis())));
+      }
       if (!encounter || lessons.further_copies.contains(id)) continue;
       was_sent[rows[i]] = encounter->index || lessons.edited.contains(marks[rows[i]]);
       choice.encounters.push_back(*encounter);
@@ -394,6 +436,8 @@ class Tracker : public Increment {
   std::optional<Mark> resend_from_;
   std::optional<Mark> cutoff_;
   std::optional<Mark> lowest_late_;
+  /// Of the rows read.
+  std::optional<Mark> highest_;
 
   SentRows sent_;
   TrailingWindow window_;

@@ -224,3 +224,29 @@ def test_a_member_that_no_record_has_is_null(wharf, plain):
         sent.append(wharf.export("in.jsonl", *plain.arguments, "--track", "n")["rows"]["written"])
     assert sent == [2, 1, 0]
     assert plain.query("SELECT v FROM t ORDER BY v") == [("a",), ("b",), ("c",)]
+
+
+def test_a_key_that_is_used_again_does_not_pass_for_its_old_row(wharf, origin, plain):
+    def run(*options, **keywords):
+        return pull(wharf, origin, *plain.arguments, *TRACK, *options, **keywords)
+
+    plain.create("id integer, v text")
+    origin.create("id int PRIMARY KEY, v varchar(9)", "1, 'a'", "2, 'b'")
+    run()
+    origin.execute("DELETE FROM s WHERE id = 2")
+    assert [run()["rows"]["written"] for _ in range(2)] == [0, 0]
+    origin.execute("INSERT INTO s VALUES (2, 'new')")
+    assert "key 2 was deleted" in run(status=1)["error"]["message"]
+    run("--reset", "--start-at", "2")
+    assert run()["rows"]["written"] == 0
+    assert plain.query("SELECT v FROM t ORDER BY v") == [("a",), ("b",), ("new",)]
+
+
+def test_keys_that_start_again_far_behind_the_position_are_refused(wharf, origin, plain):
+    load(wharf, origin, "id\n" + "".join(f"{n}\n" for n in range(12_000)), "--key", "id")
+    pull(wharf, origin, *plain.arguments, *TRACK)
+    origin.execute("DELETE FROM s")
+    assert pull(wharf, origin, *plain.arguments, *TRACK)["rows"]["written"] == 0
+    origin.execute("INSERT INTO s VALUES (1)")
+    error = pull(wharf, origin, *plain.arguments, *TRACK, status=1)["error"]
+    assert "behind the position 11999" in error["message"]
