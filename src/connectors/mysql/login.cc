@@ -19,6 +19,16 @@ constexpr auto kPassingFaults = std::to_array<unsigned>(
     {CR_CONNECTION_ERROR, CR_CONN_HOST_ERROR, CR_SERVER_GONE_ERROR, CR_SERVER_LOST,
      ER_CON_COUNT_ERROR, ER_TOO_MANY_USER_CONNECTIONS, ER_SERVER_SHUTDOWN});
 
+/// TLS has one number for all its faults, a server that goes away in the handshake among them.
+bool IsPassing(MYSQL* handle) {
+  if (mysql_errno(handle) != CR_SSL_CONNECTION_ERROR)
+    return std::ranges::contains(kPassingFaults, mysql_errno(handle));
+  const std::string_view message = mysql_error(handle);
+  return std::ranges::any_of(
+      std::array{"Connection reset", "Broken pipe", "timed out", "unexpected eof"},
+      [&](const char* words) { return message.contains(words); });
+}
+
 /// A server may ask for any method, and some would send it the password as it is.
 void SetLoginMethods(MYSQL* handle, const Address& address) {
   std::string methods =
@@ -57,8 +67,8 @@ Handle LogIn(const Address& address) {
                          address.port, socket, CLIENT_FOUND_ROWS) != nullptr)
     return handle;
   const unsigned number = mysql_errno(handle.get());
-  throw Error(std::ranges::contains(kPassingFaults, number) ? Code::kUnavailable : Code::kIo,
-              "cannot connect to {}: {}", address.Name(), mysql_error(handle.get()))
+  throw Error(IsPassing(handle.get()) ? Code::kUnavailable : Code::kIo, "cannot connect to {}: {}",
+              address.Name(), mysql_error(handle.get()))
       .Hint(number == ER_ACCESS_DENIED_ERROR ? "give the password with --password-file, MYSQL_PWD, "
                                                "~/.my.cnf or ${env:NAME} in the URL"
                                              : "");
