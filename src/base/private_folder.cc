@@ -15,7 +15,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view kPattern = ".wharf-work-XXXXXX";
 constexpr std::string_view kPrefix = kPattern.substr(0, kPattern.find('X'));
 
-/// One without files may be so new that it is not locked yet.
 void RemoveAbandoned(const fs::path& parent) {
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(parent, ignored)) {
@@ -25,26 +24,31 @@ void RemoveAbandoned(const fs::path& parent) {
     const File folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), path);
     struct stat status = {};
     if (fstat(folder.fd(), &status) == 0 && status.st_uid == geteuid() &&
-        !fs::is_empty(path, ignored) && flock(folder.fd(), LOCK_EX | LOCK_NB) == 0)
+        flock(folder.fd(), LOCK_EX | LOCK_NB) == 0)
       fs::remove_all(path, ignored);
   }
 }
 
-fs::path Make(const fs::path& parent) {
+/// Creates and locks a new folder in `parent`, and sets `path` to its name.
+File Make(const fs::path& parent, fs::path& path) {
   RemoveAbandoned(parent);
-  std::string name = fs::absolute(parent) / kPattern;
-  if (mkdtemp(name.data()) == nullptr)
-    throw Error::FromErrno("create a folder in", parent.string());
-  return name;
+  while (true) {
+    std::string name = fs::absolute(parent) / kPattern;
+    if (mkdtemp(name.data()) == nullptr)
+      throw Error::FromErrno("create a folder in", parent.string());
+    path = name;
+    File folder(open(name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC), name);
+    if (folder.fd() < 0 && errno != ENOENT) throw Error::FromErrno("open", name);
+    flock(folder.fd(), LOCK_EX);
+    // Another process may have taken it for abandoned before the lock.
+    if (fs::exists(path)) return folder;
+  }
 }
 
 }  // namespace
 
 PrivateFolder::PrivateFolder(const fs::path& parent)
-    : path_(Make(parent.empty() ? fs::temp_directory_path() : parent)),
-      handle_(File::Open(path_, O_RDONLY | O_DIRECTORY)) {
-  flock(handle_.fd(), LOCK_EX);
-}
+    : handle_(Make(parent.empty() ? fs::temp_directory_path() : parent, path_)) {}
 
 PrivateFolder::~PrivateFolder() {
   std::error_code left_for_next_run;

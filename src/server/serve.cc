@@ -1,13 +1,13 @@
 #include "server/serve.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include <thread>
 
 #include "base/cancel.h"
-#include "base/terminal_text.h"
 #include "catalog/accounts.h"
 #include "jobs/dispatcher.h"
 #include "jobs/notifier.h"
@@ -15,6 +15,7 @@
 #include "jobs/runs.h"
 #include "jobs/sweeper.h"
 #include "server/api.h"
+#include "server/fault_log.h"
 
 namespace wharf::server {
 namespace {
@@ -31,11 +32,7 @@ void Repeat(const std::function<void()>& step) {
     try {
       step();
     } catch (...) {
-      if (!StopRequested())
-        fmt::print(stderr, "{} error: {}\n",
-                   IsoTime(std::chrono::floor<std::chrono::milliseconds>(
-                       std::chrono::system_clock::now())),
-                   Printable(CurrentError().what()));
+      if (!StopRequested()) LogFault(CurrentError());
       std::this_thread::sleep_for(1s);
     }
   }
@@ -104,6 +101,15 @@ void Serve(const ServeOptions& options) {
   const std::array chores = {InBackground(services, Sweep, kTick),
                              InBackground(services, SendNotices, kTick),
                              InBackground(services, ForgetOldRuns, 1s)};
+  const std::jthread trimmer([&] {
+    Repeat([&] {
+      const uint64_t rings = services.run_ended.rings();
+      services.catalogs.Shrink();
+      // The allocator is set up for exports, and would keep all that a burst of requests has used.
+      malloc_trim(0);
+      services.run_ended.Await(rings, 1s);
+    });
+  });
   Repeat([&] {
     EnqueueDue(catalog);
     if (dispatcher.Step()) services.run_ended.Ring();

@@ -22,6 +22,14 @@ std::shared_ptr<Catalog> CatalogPool::Borrow() {
           }};
 }
 
+void CatalogPool::Shrink() {
+  // One for each chore, and one for a request.
+  constexpr ptrdiff_t kKept = 4;
+  const std::scoped_lock lock(mutex_);
+  if (std::ssize(idle_) > kKept) idle_.erase(idle_.begin(), idle_.end() - kKept);
+  for (const std::unique_ptr<Catalog>& catalog : idle_) catalog->Change("PRAGMA shrink_memory");
+}
+
 uint64_t Bell::rings() {
   const std::scoped_lock lock(mutex_);
   return rings_;

@@ -16,6 +16,8 @@ class CatalogPool {
  public:
   /// It goes back when the pointer does, which must not outlive the pool.
   std::shared_ptr<Catalog> Borrow();
+  /// Closes the idle ones that a quiet server has no use for, and with them their caches.
+  void Shrink();
 
  private:
   std::mutex mutex_;
