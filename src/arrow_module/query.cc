@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "base/room.h"
 #include "base/strings.h"
 #include "duckdb/database.h"
 #include "engine/sql_query.h"
@@ -107,7 +108,18 @@ void Run(const SqlQuery& query) {
 #pragma GCC visibility push(default)
 extern "C" {
 
-void WharfRunQuery(const wharf::SqlQuery& query) { wharf::Run(query); }
+void WharfRunQuery(const wharf::SqlQuery& query) {
+  try {
+    wharf::Run(query);
+  } catch (const wharf::Error& error) {
+    // DuckDB stops spilling just before the disk is full, and calls that a lack of memory.
+    if (error.cause().contains("failed to offload") ||
+        (IsForLackOfRoom(error) && error.cause().contains(query.spill)))
+      throw wharf::NoRoomFor("what the SQL spills to " + query.spill);
+    if (IsForLackOfRoom(error)) throw wharf::NoRoomFor(query.output);
+    throw;
+  }
+}
 
 void WharfFindTables(const std::string& sql, std::vector<std::string>& tables) {
   using wharf::Code;

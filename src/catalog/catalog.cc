@@ -5,6 +5,7 @@
 #include <sys/file.h>
 
 #include "base/file.h"
+#include "base/room.h"
 #include "base/settings.h"
 #include "catalog/migrations.h"
 
@@ -113,8 +114,12 @@ void Catalog::Execute(const char* statements) {
 }
 
 Error Catalog::Failure() const {
-  return {sqlite3_errcode(database_.get()) == SQLITE_BUSY ? Code::kUnavailable : Code::kIo,
-          "the catalog: {}", sqlite3_errmsg(database_.get())};
+  const int code = sqlite3_errcode(database_.get());
+  if (code == SQLITE_FULL ||
+      ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && IsDiskFull(home_)))
+    return NoRoomFor("the catalog in " + home_.string());
+  return {code == SQLITE_BUSY ? Code::kUnavailable : Code::kIo, "the catalog: {}",
+          sqlite3_errmsg(database_.get())};
 }
 
 std::vector<Json> Catalog::Rows(const std::string& sql, const Values& values) {

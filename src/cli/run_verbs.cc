@@ -5,8 +5,10 @@
 
 #include "base/cancel.h"
 #include "base/private_folder.h"
+#include "base/room.h"
 #include "base/settings.h"
 #include "base/strings.h"
+#include "base/terminal_text.h"
 #include "base/units.h"
 #include "cli/verbs.h"
 #include "jobs/dispatcher.h"
@@ -31,6 +33,10 @@ void PrintEnded(Catalog& catalog, const Json& run) {
   for (const std::string& line : Split(fs::exists(log) ? ReadFile(log) : "", '\n')) {
     if (!line.empty()) text += fmt::format("  {}\n", line.substr(line.find(' ') + 1));
   }
+  // The log may have had no room for it.
+  if (const Json& error = MemberOf(run["report"], "error");
+      !error.is_null() && !text.contains("error: "))
+    text += fmt::format("  error: {}\n", Printable(TextOf(error, "message")));
   if (CountOf(run, "rejected", 0) > 0)
     text += fmt::format("  wharf rejects {} prints the invalid rows.\n", CountOf(run, "id", 0));
   File::Inherited(run["status"] == "done" ? STDOUT_FILENO : STDERR_FILENO, "the terminal")
@@ -104,9 +110,10 @@ int Serve(const Json& given) {
 
 std::vector<Json> RunHere(Catalog& catalog, int64_t object, const Json& arguments,
                           const Json& given) {
+  // Or the run might be queued, reported as failed, and then made by a server.
+  if (IsDiskFull(catalog.home()))
+    throw NoRoomFor("the files of a run in " + catalog.home().string());
   const PrivateFolder host(ScratchFolder(catalog));
-  // An empty folder would not be cleared after a crash.
-  File::Open(host.path() / "run", O_WRONLY | O_CREAT);
   SettleDeadRuns(catalog);
   const int64_t own = Submit(catalog, {}, object, arguments, host.path());
 
@@ -133,8 +140,13 @@ std::vector<Json> RunHere(Catalog& catalog, int64_t object, const Json& argument
     if (is_busy) dispatcher.Wait(100ms);
   }
   if (ended.empty()) throw Error(Code::kNotFound, "it was removed before it could run");
-  Sweep(catalog);
-  SendNotices(catalog);
+  try {
+    Sweep(catalog);
+    SendNotices(catalog);
+  } catch (const Error& error) {
+    // The runs have ended as they have, and the next command does these chores.
+    if (!IsForLackOfRoom(error)) throw;
+  }
   return ended;
 }
 

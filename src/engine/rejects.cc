@@ -30,6 +30,17 @@ File OpenNamed(const std::string& path) {
   return File::Open(path, O_WRONLY | O_CREAT | O_TRUNC);
 }
 
+/// A write that fails, as on a full disk, leaves no part of a line in a file.
+void WriteWhole(const File& file, std::string_view lines) {
+  const off_t end = lseek(file.fd(), 0, SEEK_END);
+  try {
+    file.Write(lines);
+  } catch (const Error&) {
+    if (end >= 0 && ftruncate(file.fd(), end) == 0) lseek(file.fd(), end, SEEK_SET);
+    throw;
+  }
+}
+
 }  // namespace
 
 Rejects::Rejects(const ExportRequest& request) : request_(request) {
@@ -45,7 +56,13 @@ void Rejects::Add(const InvalidRows& rows) {
   const bool aborts = request_.on_invalid == OnInvalid::kAbort;
   if (!file_ && !aborts && !request_.dry_run)
     file_.emplace(File::Open(DefaultPath(), O_WRONLY | O_CREAT | O_EXCL));
-  if (file_) file_->Write(rows.log.view());
+  try {
+    if (file_) WriteWhole(*file_, rows.log.view());
+  } catch (const Error&) {
+    Discard();
+    file_.reset();
+    throw;
+  }
   if (aborts) throw Error(*rows.first);
 
   const std::optional<RowLimit>& limit = request_.max_rejects;

@@ -5,22 +5,17 @@
 #include <unistd.h>
 
 #include "base/fence.h"
+#include "base/room.h"
 #include "base/settings.h"
 #include "jobs/sweeper.h"
 
 namespace wharf {
+namespace {
 
 namespace fs = std::filesystem;
 
-void BackUp(Catalog& catalog, const fs::path& folder) {
+void CopyHome(Catalog& catalog, const fs::path& copy) {
   const fs::path& home = catalog.home();
-  const fs::path whole = fs::weakly_canonical(fs::absolute(folder / "")).parent_path();
-  if (fs::exists(whole) || IsWithin(whole, home))
-    throw Error(Code::kRefused, "a backup needs a new folder outside WHARF_HOME");
-  const fs::path copy = whole.string() + ".partial";
-  fs::remove_all(copy);
-  fs::create_directories(copy);
-  fs::permissions(copy, fs::perms::owner_all);
   const std::optional<File> lock = LockSweeps(catalog, LOCK_EX);
   catalog.Change("VACUUM INTO ?", {(copy / "catalog.db").string()});
   catalog.Change("ATTACH ? AS backup", {(copy / "catalog.db").string()});
@@ -41,6 +36,26 @@ void BackUp(Catalog& catalog, const fs::path& folder) {
       throw Error(Code::kIo, "cannot copy {}: {}", name, fault.message());
   }
   syncfs(File::Open(copy, O_RDONLY).fd());
+}
+
+}  // namespace
+
+void BackUp(Catalog& catalog, const fs::path& folder) {
+  const fs::path whole = fs::weakly_canonical(fs::absolute(folder / "")).parent_path();
+  if (fs::exists(whole) || IsWithin(whole, catalog.home()))
+    throw Error(Code::kRefused, "a backup needs a new folder outside WHARF_HOME");
+  const fs::path copy = whole.string() + ".partial";
+  fs::remove_all(copy);
+  fs::create_directories(copy);
+  fs::permissions(copy, fs::perms::owner_all);
+  try {
+    CopyHome(catalog, copy);
+  } catch (...) {
+    std::error_code left_for_next_try;
+    fs::remove_all(copy, left_for_next_try);
+    if (IsForLackOfRoom(CurrentError())) throw NoRoomFor("the backup " + whole.string());
+    throw;
+  }
   fs::rename(copy, whole);
 }
 

@@ -129,8 +129,15 @@ class ExportJob {
   /// With `tables`, each table has left a file of its own.
   void GatherRejects(Report& report) const {
     for (Report& table : report.tables) {
-      if (!table.rejects_file.empty())
-        AppendAndRemove(std::exchange(table.rejects_file, ""), request_.rejects);
+      if (table.rejects_file.empty()) continue;
+      try {
+        AppendAndRemove(table.rejects_file, request_.rejects);
+      } catch (const Error& error) {
+        // The rows are committed, so this is no failure of the run.
+        report.notes.push_back(
+            fmt::format("some rejected rows stay in {}: {}", table.rejects_file, error.what()));
+      }
+      table.rejects_file.clear();
     }
     std::error_code absent;
     if (fs::file_size(request_.rejects, absent) == 0) fs::remove(request_.rejects);

@@ -100,8 +100,13 @@ File OpenLog(const Catalog& catalog, int64_t object, int64_t run) {
 
 void WriteLog(const File& log, std::string_view text) {
   const std::string time = IsoTime(CurrentTime());
-  for (const std::string& line : Split(text, '\n')) {
-    if (!line.empty()) log.Write(fmt::format("{} {}\n", time, line));
+  try {
+    for (const std::string& line : Split(text, '\n')) {
+      if (!line.empty()) log.Write(fmt::format("{} {}\n", time, line));
+    }
+  } catch (const Error& error) {
+    // A line that is lost must not change how a run ends: its rows may have been committed.
+    if (error.code() != Code::kIo) throw;
   }
 }
 

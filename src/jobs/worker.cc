@@ -8,7 +8,9 @@
 #include <thread>
 
 #include "base/cancel.h"
+#include "base/room.h"
 #include "base/settings.h"
+#include "base/units.h"
 #include "engine/summary.h"
 #include "engine/table_run.h"
 #include "jobs/export_job.h"
@@ -74,6 +76,39 @@ void Watch(const RunContext& context, const File& progress, const std::stop_toke
   }
 }
 
+/// Room on the disk that a run holds back, so that its end can be recorded if the disk fills.
+class Reserve {
+ public:
+  /// It lies in `file`, which is emptied when this object goes.
+  explicit Reserve(const File& file) : file_(file) {
+    if (fallocate(file.fd(), FALLOC_FL_KEEP_SIZE, 0, kBytes) != 0 && errno == ENOSPC)
+      throw Error::FromErrno("write", file.name());
+  }
+  Reserve(const Reserve&) = delete;
+  Reserve& operator=(const Reserve&) = delete;
+  ~Reserve() { std::ignore = ftruncate(file_.fd(), 0); }
+
+ private:
+  static constexpr off_t kBytes = 256 * kKiB;
+
+  const File& file_;
+};
+
+/// Only this process knows how the run has ended, so it waits for room to record that. A command
+/// whose run has changed nothing does better to fail at once.
+void RecordEnd(const RunContext& context, const Ending& ending) {
+  const bool waits =
+      context.run["host"].is_null() || ending.is_partial || !ending.report.contains("error");
+  while (true) {
+    try {
+      return EndRun(context.catalog, context.id(), ending);
+    } catch (const Error& error) {
+      if (!waits || !IsForLackOfRoom(error)) throw;
+    }
+    Pause(500ms);
+  }
+}
+
 Ending Carry(RunContext& context) {
   try {
     const Json& definition = context.object.definition;
@@ -85,6 +120,7 @@ Ending Carry(RunContext& context) {
     const File progress =
         File::Open(PathOf(context.catalog, context.object.id, context.id(), RunFile::kProgress),
                    O_WRONLY | O_CREAT);
+    const Reserve reserve(progress);
     PublishProgress(context.progress, progress);
     const std::jthread watcher(
         [&](const std::stop_token& stop) { Watch(context, progress, stop); });
@@ -104,7 +140,7 @@ void Work(int64_t run) {
   context.Log(LogLevel::kDebug,
               fmt::format("Try {} at version {} of {}, in process {}.", CountOf(row, "tries", 0),
                           context.object.version, context.object.path, getpid()));
-  EndRun(catalog, run, Carry(context));
+  RecordEnd(context, Carry(context));
 }
 
 }  // namespace wharf

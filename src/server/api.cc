@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/strings.h"
-#include "base/terminal_text.h"
 #include "catalog/tokens.h"
 #include "catalog/vault.h"
 #include "jobs/yaml.h"
+#include "server/fault_log.h"
 #include "server/web_app.h"
 
 namespace wharf::server {
@@ -42,8 +42,7 @@ Json QuboleError(const Error& error, int status) {
 }
 
 Response ErrorResponse(const Request& request, const Error& error, int status) {
-  if (status == 500)
-    fmt::print(stderr, "{} error: {}\n", IsoTime(CurrentTime()), Printable(error.what()));
+  if (status == 500) LogFault(error);
   Response response = JsonResponse(
       {{"error", IsForQubole(request) ? QuboleError(error, status) : ErrorAsJson(error)}}, status);
   if (status == 401) response.headers.emplace_back("WWW-Authenticate", "Bearer");

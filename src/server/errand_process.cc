@@ -1,6 +1,7 @@
 #include "server/errand_process.h"
 
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -15,6 +16,13 @@
 
 namespace wharf::server {
 namespace {
+
+/// Not under TMPDIR, so that an errand can say that the disk there is full.
+File FileInMemory() {
+  File file(memfd_create("errand", MFD_CLOEXEC), "a file in memory");
+  if (file.fd() < 0) throw Error::FromErrno("create", file.name());
+  return file;
+}
 
 std::string Perform(const Json& errand) {
   Catalog catalog;
@@ -38,11 +46,11 @@ std::string Perform(const Json& errand) {
 
 ErrandProcess::ErrandProcess(Services& services, const Caller& caller, std::string_view task,
                              const Json& order)
-    : block_(256 * kKiB, '\0') {
+    : errors_(FileInMemory()), block_(256 * kKiB, '\0') {
   if (!services.errand_slots.try_acquire_for(std::chrono::seconds(10)))
     throw Error(Code::kUnavailable, "too many previews and downloads are under way");
   slot_.reset(&services.errand_slots);
-  const File input = File::Temporary();
+  const File input = FileInMemory();
   input.WriteAt(0, ToText({{"task", task}, {"user", caller.id()}, {"order", order}}));
   process_ = std::make_unique<SelfProcess>(std::vector<std::string>{"errand"}, input, errors_);
 }

@@ -22,7 +22,7 @@ class ErrandProcess {
   };
 
   std::unique_ptr<std::counting_semaphore<>, Release> slot_;
-  File errors_ = File::Temporary();
+  File errors_;
   std::unique_ptr<SelfProcess> process_;
   std::string block_;
 };

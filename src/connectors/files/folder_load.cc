@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/random_id.h"
+#include "base/room.h"
 #include "base/secrets.h"
 #include "connectors/files/file_stager.h"
 #include "connectors/storage/workspace.h"
@@ -153,12 +154,14 @@ class FolderLoad : public Load {
   /// False if there is nothing to do.
   bool Record() {
     positions_.Stage(intent_);
-    if (!publisher_.Ready(intent_)) return false;
-    workspace_.Confirm();
-    lock_->Confirm();
     try {
+      if (!publisher_.Ready(intent_)) return false;
+      workspace_.Confirm();
+      lock_->Confirm();
       intent_.Record(desk_);
     } catch (const Error& error) {
+      // After other faults the lock may be lost, and the folders another run's.
+      if (IsForLackOfRoom(error) && error.code() == Code::kIo) publisher_.CallOff(intent_);
       if (error.code() != Code::kOutcomeUnknown) throw;
       throw Unfinished(error);
     }

@@ -111,6 +111,8 @@ class FolderSink : public Sink, private Publisher {
     return !intent.additions.empty() || !intent.removals.empty();
   }
 
+  void CallOff(const Intent& intent) override { intent.RemoveEmptyFolders(folder_); }
+
   void Complete(const Intent& intent, const Claim& lock) override {
     if (!intent.steps.empty()) {
       throw Error(Code::kRefused, "an export to the Hive table in {} is not complete", Name())

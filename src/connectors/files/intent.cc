@@ -54,6 +54,13 @@ void AddFolders(const Location& folder, const std::string& path, std::set<std::s
   for (std::string at = path; !at.empty();) folders.insert(folder.path + (at = FolderOf(at)));
 }
 
+/// All but `folder` itself.
+void RemoveThoseEmpty(const Location& folder, const std::set<std::string>& folders) {
+  for (const std::string& deepest : folders | std::views::reverse) {
+    if (deepest != folder.path) folder.storage->RemoveIfEmpty(deepest);
+  }
+}
+
 void Sync(const Location& folder, const std::set<std::string>& folders) {
   folder.storage->Sync(std::vector(folders.begin(), folders.end()));
 }
@@ -89,6 +96,12 @@ void Intent::PrepareFolders(const Location& folder) const {
   for (const Addition& addition : additions) folders.insert(FolderOf(addition.path));
   for (const std::string& path : removals) folders.insert(FolderOf(path));
   for (const std::string& path : folders) folder.storage->PrepareFolder(folder.path + path);
+}
+
+void Intent::RemoveEmptyFolders(const Location& folder) const {
+  std::set<std::string> folders;
+  for (const Addition& addition : additions) AddFolders(folder, addition.path, folders);
+  RemoveThoseEmpty(folder, folders);
 }
 
 void Intent::Record(const Location& desk) const {
@@ -128,9 +141,7 @@ void Intent::RemoveFiles(const Location& folder, const Claim& lock) const {
     lock.Confirm();
     storage.Remove(folder.path + removals[i]);
   });
-  for (const std::string& deepest : emptied | std::views::reverse) {
-    if (deepest != folder.path) storage.RemoveIfEmpty(deepest);
-  }
+  RemoveThoseEmpty(folder, emptied);
   Sync(folder, emptied);
 }
 

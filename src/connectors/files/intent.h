@@ -37,6 +37,8 @@ struct Intent {
 
   /// Makes the folders that it changes, so that what is bound to fail does so before the record.
   void PrepareFolders(const Location& folder) const;
+  /// Undoes that.
+  void RemoveEmptyFolders(const Location& folder) const;
   /// Requires synced files. `Code::kOutcomeUnknown` means that it may have been recorded.
   void Record(const Location& desk) const;
 

@@ -45,6 +45,8 @@ class Publisher {
   /// Follows `Plan`, just before the intent is recorded. Does what can still be called off, and may
   /// add steps. False if there is nothing to record.
   virtual bool Ready(Intent& intent) = 0;
+  /// Takes back what `Ready` did, or began, for an intent that will not be recorded.
+  virtual void CallOff(const Intent& /*intent*/) {}
   /// Carries out a recorded intent, this run's or a dead one's, and drops the record.
   virtual void Complete(const Intent& intent, const Claim& lock) = 0;
 };

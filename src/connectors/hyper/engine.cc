@@ -7,6 +7,7 @@
 #include <array>
 
 #include "base/cancel.h"
+#include "base/room.h"
 #include "base/units.h"
 #include "connectors/hyper/install.h"
 
@@ -43,10 +44,16 @@ Engine::Engine() : listener_(Listen(folder_.path() / "lifeline")) {
       log_);
 }
 
+void Engine::RequireRoom() const {
+  if (IsDiskFull(folder_.path()))
+    throw NoRoomFor("the Hyper engine's files in " + folder_.path().parent_path().string());
+}
+
 void Engine::AwaitStart() {
   while (PollBriefly(listener_.fd(), POLLIN) == 0) {
     ThrowIfStopRequested();
     if (!process_->HasEnded()) continue;
+    RequireRoom();
     std::string output(std::min(log_.Size(), kKiB), '\0');
     log_.ReadAt(0, output);
     throw Error(Code::kIo, "the Hyper engine did not start: {}",

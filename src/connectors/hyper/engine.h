@@ -16,6 +16,9 @@ class Engine {
   /// A session without a database.
   std::unique_ptr<postgres::Connection> Connect();
 
+  /// Throws if its disk is full. The engine's own words for that name no place.
+  void RequireRoom() const;
+
  private:
   void AwaitStart();
 

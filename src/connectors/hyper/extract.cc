@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/cancel.h"
+#include "base/room.h"
 #include "base/strings.h"
 #include "connectors/hyper/rows.h"
 
@@ -96,6 +97,10 @@ uint64_t Extract::Run(const std::string& sql) {
   try {
     return connection_->Query(sql).Affected();
   } catch (const postgres::ServerError& error) {
+    engine_.RequireRoom();
+    // The engine may have given the room back by now.
+    if (IsDiskFull(folder()) || error.Explanation().contains("growing the database file failed"))
+      throw NoRoomFor("the extract in " + folder().parent_path().string());
     throw Error(Code::kDatabase, "Hyper: {}", error.Explanation());
   } catch (const Error& error) {
     if (error.code() != Code::kUnavailable) throw;

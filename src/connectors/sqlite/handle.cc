@@ -4,8 +4,19 @@
 #include <thread>
 
 #include "base/cancel.h"
+#include "base/room.h"
 
 namespace wharf::sqlite {
+namespace {
+
+std::string TemporaryFolder(sqlite3* database) {
+  char* name = nullptr;
+  sqlite3_file_control(database, "main", SQLITE_FCNTL_TEMPFILENAME, static_cast<void*>(&name));
+  const std::unique_ptr<char, void (*)(void*)> owned(name, sqlite3_free);
+  return name == nullptr ? "TMPDIR" : std::filesystem::path(name).parent_path().string();
+}
+
+}  // namespace
 
 Handle::Handle(std::string path, int flags, std::chrono::milliseconds lock_timeout)
     : path_(std::move(path)), lock_timeout_(lock_timeout) {
@@ -82,7 +93,13 @@ bool Handle::BreaksDeferredKey() const {
 }
 
 Error Handle::LastError() const {
-  const bool waited = sqlite3_errcode(get()) == SQLITE_BUSY;
+  const int code = sqlite3_errcode(get());
+  if (code == SQLITE_IOERR && IsDiskFull(path_)) return NoRoomFor(path_);
+  // It does not say which file, and has given the room back by now.
+  if (code == SQLITE_FULL)
+    return NoRoomFor(
+        fmt::format("{}, or its temporary files in {}", path_, TemporaryFolder(get())));
+  const bool waited = code == SQLITE_BUSY;
   return Error(waited ? Code::kUnavailable : Code::kDatabase, "{}: {}", path_,
                sqlite3_errmsg(get()))
       .Hint(waited ? "another program is using it; try again, or raise --lock-timeout" : "");

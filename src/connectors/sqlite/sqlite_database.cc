@@ -29,7 +29,10 @@ class SqliteDatabase : public Database {
     sqlite3_busy_handler(handle_->get(), nullptr, nullptr);
     sqlite3_exec(handle_->get(), "ROLLBACK", nullptr, nullptr, nullptr);
     std::error_code ignored;
-    if (sqlite3_exec(handle_->get(), "BEGIN IMMEDIATE", nullptr, nullptr, nullptr) == SQLITE_OK &&
+    if (fs::file_size(path_, ignored) != 0) return;
+    // The lock would begin a journal, for which a full disk has no room.
+    constexpr const char* kLock = "PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE";
+    if (sqlite3_exec(handle_->get(), kLock, nullptr, nullptr, nullptr) == SQLITE_OK &&
         fs::file_size(path_, ignored) == 0) {
       fs::remove(path_, ignored);
     }
