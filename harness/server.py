@@ -1,5 +1,7 @@
 """A private Wharf server, and a mail server for it, on loopback."""
 
+import os
+import signal
 import socket
 import subprocess
 import time
@@ -7,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import httpx
 
@@ -20,13 +23,40 @@ class Server:
         assert self.process.stdout is not None
         return str(self.process.stdout.readline())
 
+    def children(self) -> list[int]:
+        """Its workers, and the processes of its previews and downloads."""
+        found: list[int] = []
+        for thread in Path(f"/proc/{self.process.pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                found += map(int, (thread / "children").read_text().split())
+        return found
+
+    def kill_children(self) -> int:
+        """Returns their count. The server is left paused, so that none of their ids is reused."""
+        self.process.send_signal(signal.SIGSTOP)
+        children = self.children()
+        for child in children:
+            with suppress(ProcessLookupError):
+                os.kill(child, signal.SIGKILL)
+        return len(children)
+
+    def kill(self, with_workers: bool) -> None:
+        if with_workers:
+            self.kill_children()
+        self.process.kill()
+
 
 @contextmanager
 def running_server(
-    program: Path, env: Mapping[str, str], options: Sequence[str | Path] = ()
+    program: Path,
+    env: Mapping[str, str],
+    options: Sequence[str | Path] = (),
+    errors: IO[bytes] | None = None,
 ) -> Iterator[Server]:
     command = [program, "serve", "--port", "0", *options]
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, env=env, stdout=subprocess.PIPE, stderr=errors, text=True
+    ) as process:
         try:
             assert process.stdout is not None
             line = next(line for line in process.stdout if "listening on" in line)

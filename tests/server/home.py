@@ -153,16 +153,16 @@ class Home:
         self.command("user", "add", name, *(f"--group={group}" for group in groups))
         return self.command("token", name).strip()
 
-    def started(self, *options):
+    def started(self, *options, errors=None):
         return running_server(
-            self.wharf.program, self.wharf.env, ["--allow-path", self.files, *options]
+            self.wharf.program, self.wharf.env, ["--allow-path", self.files, *options], errors
         )
 
     @contextmanager
-    def serving(self):
+    def serving(self, errors=None):
         """Gives an admin's client, which has the `server`."""
         if not hasattr(self, "admin_token"):
             self.admin_token = self.token("admin", "system-admin")
-        with self.started() as server, Client(server.url, self.admin_token) as client:
+        with self.started(errors=errors) as server, Client(server.url, self.admin_token) as client:
             client.server = server
             yield client

@@ -4,27 +4,10 @@ import os
 import random
 import signal
 import time
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from tests.sinks.runs import wait_until
-
-
-def workers_of(server):
-    tasks = Path(f"/proc/{server.process.pid}/task")
-    return [
-        int(child) for listing in tasks.glob("*/children") for child in listing.read_text().split()
-    ]
-
-
-def kill(server, with_workers):
-    server.process.send_signal(signal.SIGSTOP)
-    for worker in workers_of(server) if with_workers else []:
-        with suppress(ProcessLookupError):
-            os.kill(worker, signal.SIGKILL)
-    server.process.kill()
 
 
 @pytest.mark.parametrize("with_workers", [False, True])
@@ -50,7 +33,7 @@ def test_kills_at_random_moments(home, with_workers):
         with home.serving() as admin:
             admin.run("/feed", wait=0)
             time.sleep(chance.uniform(0, 0.6))
-            kill(admin.server, with_workers)
+            admin.server.kill(with_workers)
     with home.serving() as admin:
         admin.settle()
         admin.run("/feed")
@@ -87,7 +70,7 @@ def test_a_run_outlives_its_server(home, blocked, postgres):
     with home.serving() as admin:
         admin.run("/w")
         wait_until(blocked)
-        kill(admin.server, with_workers=False)
+        admin.server.kill(with_workers=False)
     with home.serving() as admin:
         (run,) = admin.runs("/j")
         assert (run["status"], len(home.stored_files())) == ("running", 1)
@@ -101,7 +84,7 @@ def test_an_append_that_died_in_its_commit_is_not_repeated_unasked(home, blocked
     with home.serving() as admin:
         admin.run("/w")
         wait_until(blocked)
-        kill(admin.server, with_workers=True)
+        admin.server.kill(with_workers=True)
     postgres.execute("SELECT pg_advisory_unlock(8)")
     wait_until(lambda: postgres.execute("TABLE t").fetchall())
     assert [run["status"] for run in home.json("runs", "/j")["items"]] == ["unknown"]
@@ -117,7 +100,7 @@ def test_a_worker_that_dies_is_retried_and_takes_no_server_down(home, admin):
     run = admin.run("/w", wait=0)["id"]
     for status in ("queued", "failed"):
         wait_until(lambda: "progress" in admin.call("GET", f"runs/{run}"))
-        os.kill(workers_of(admin.server)[0], signal.SIGKILL)
+        os.kill(admin.server.children()[0], signal.SIGKILL)
         wait_until(lambda status=status: admin.call("GET", f"runs/{run}")["status"] == status)
         home.advance(minutes=1)
     assert "died before it had changed anything" in home.command("logs", run)
