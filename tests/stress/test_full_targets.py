@@ -75,6 +75,15 @@ def test_sqlite(wharf, disk, options, kept):
     assert sqlite_database(copy_out(disk, target)).sql("SELECT * FROM t") == kept + NEW_ROWS
 
 
+def test_sqlite_that_has_begun_to_write_its_file(wharf, disk):
+    """The rows are more than its cache holds."""
+    target = disk.path / "t.db"
+    rows, text = noise(100_000, first=3)
+    wharf.export("old.csv", target)
+    squeeze(wharf, disk, wharf.write("old.csv", text), target, rooms=[300 * KIB])
+    assert sqlite_database(copy_out(disk, target)).sql("SELECT * FROM old") == OLD_ROWS + rows
+
+
 def test_sqlite_with_a_write_ahead_log(wharf, disk):
     made = wharf.folder / "t.db"
     sqlite_database(made).sql("PRAGMA journal_mode = WAL", "CREATE TABLE new (id int, v text)")
@@ -83,7 +92,9 @@ def test_sqlite_with_a_write_ahead_log(wharf, disk):
     # Without room for the log's index, SQLite leaves that and the log to its next user.
     disk.fill()
     check_names_disk(wharf.fail("new.csv", target), disk)
-    assert disk.contents() == {"t.db": made.read_bytes(), "t.db-shm": b"", "t.db-wal": b""}
+    left = disk.contents()
+    assert sorted(left) == ["t.db", "t.db-shm", "t.db-wal"]
+    assert (left["t.db"], left["t.db-wal"]) == (made.read_bytes(), b"")
     disk.make_room()
     wharf.export("old.csv", target, "--table=new")
     assert list(disk.contents()) == ["t.db"]

@@ -23,14 +23,16 @@ class SqliteDatabase : public Database {
       : path_(std::move(path)), request_(request) {}
 
   ~SqliteDatabase() override {
-    if (!created_file_ || !handle_) return;
-    // Removed under the write lock, so no other run can have put anything in it.
+    if (!handle_) return;
     sqlite3_progress_handler(handle_->get(), 0, nullptr, nullptr);
     sqlite3_busy_handler(handle_->get(), nullptr, nullptr);
     sqlite3_exec(handle_->get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    // After a write has failed, SQLite leaves the journal to be played back by the next read.
+    sqlite3_exec(handle_->get(), "PRAGMA schema_version", nullptr, nullptr, nullptr);
     std::error_code ignored;
-    if (fs::file_size(path_, ignored) != 0) return;
-    // The lock would begin a journal, for which a full disk has no room.
+    if (!created_file_ || fs::file_size(path_, ignored) != 0) return;
+    // Removed under the write lock, so no other run can have put anything in it. The lock begins a
+    // journal, for which the disk may have no room.
     constexpr const char* kLock = "PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE";
     if (sqlite3_exec(handle_->get(), kLock, nullptr, nullptr, nullptr) == SQLITE_OK &&
         fs::file_size(path_, ignored) == 0) {
