@@ -53,6 +53,15 @@ std::vector<size_t> KeyOf(const Source& source, const Mapping& mapping,
   return key.size() == target_key.size() ? key : std::vector<size_t>();
 }
 
+/// Whether a stored position is one of the table that the store's sink has opened.
+bool IsOfSubject(const std::string& text, const PositionStore& store) {
+  try {
+    return Position::FromText(text, "").table == store.Subject();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 PositionStore& PositionsOf(Sink& sink) {
@@ -68,13 +77,7 @@ void VoidPositions(Sink& sink, const ExportRequest& request) {
       request.mode == Mode::kRecreate || (request.mode == Mode::kOverwrite && !is_scoped);
   PositionStore* const store = sink.Positions();
   if (!replaces || store == nullptr) return;
-  store->Void([&](const std::string& text) {
-    try {
-      return Position::FromText(text, "").table == store->Subject();
-    } catch (const Error&) {
-      return false;
-    }
-  });
+  store->Void([&](const std::string& text) { return IsOfSubject(text, *store); });
 }
 
 IncrementalRun::IncrementalRun(const Source& source, const ExportRequest& request, Sink& sink,
@@ -124,10 +127,7 @@ void IncrementalRun::RequireFit(const std::string& target) {
             "pass --start-at with the first value that it lacks; wharf state lists the positions "
             "that it has, for --name");
   }
-  const Census& witness = position_.witness;
-  if (witness.rows == 0 || store_.Holds(position_.evidence) ||
-      store_.Count(witness) == witness.rows)
-    return;
+  if (position_.witness.rows == 0 || store_.Holds(position_.evidence) || HasWitness()) return;
   const std::string reached = position_.ValueText().value_or("");
   if (!request.MatchesByKey() && has_rows()) {
     throw Error(
@@ -143,6 +143,56 @@ void IncrementalRun::RequireFit(const std::string& target) {
   has_position_ = false;
 }
 
+bool IncrementalRun::HasWitness() {
+  const ExportRequest& request = setting_.request;
+  // `--start-at` says that the target has rows from elsewhere.
+  const bool could_double =
+      !request.MatchesByKey() && request.start_at.empty() && !position_.witness.column.empty();
+  Census census = position_.witness;
+  if (could_double) ++census.rows;
+  const uint64_t rows = store_.Count(census);
+  if (rows > position_.witness.rows) FindRowsAhead();
+  return rows >= position_.witness.rows;
+}
+
+Census IncrementalRun::RowsPast(const Mark& value, Int128 step) const {
+  return {position_.witness.column, position_.witness.axis, {value.whole + step, value.fraction}};
+}
+
+void IncrementalRun::FindRowsAhead() {
+  if (!position_.value) return;
+  const Mark reached = *position_.value;
+  for (const auto& [name, text] : store_.List()) {
+    // They are those of another export.
+    if (name != name_ && IsOfSubject(text, store_)) return;
+  }
+  const uint64_t from_position = store_.Count(RowsPast(reached, 0));
+  // A column of days takes a second later for the same day.
+  constexpr Int128 kDay = 86'400;
+  for (const Int128 step : {Int128{1}, kDay}) {
+    const uint64_t rows = store_.Count(RowsPast(reached, step));
+    if (rows == 0 || rows == from_position) continue;
+    rows_ahead_ = rows;
+    step_ = step;
+    return;
+  }
+}
+
+void IncrementalRun::RefuseOverlap(const Position& next) {
+  if (rows_ahead_ == 0 || !next.value || next.value == position_.value) return;
+  // One more than there can be, so that a store which takes it at its word does not pass.
+  Census still_ahead = RowsPast(*next.value, step_);
+  still_ahead.rows = rows_ahead_ + 1;
+  if (store_.Count(still_ahead) == rows_ahead_) return;
+  throw Error(Code::kRefused,
+              "the target has rows past the position {} that this export has not sent, so "
+              "appending could double them",
+              position_.ValueText().value_or(""))
+      .Hint(
+          "if it was loaded by other means, run once with --reset and --start-at for the first "
+          "value that it lacks; if others add rows of their own, keep --start-at in the command");
+}
+
 Increment& IncrementalRun::Begin(const Mapping& mapping, std::span<const std::string> target_key) {
   increment_ = setting_.request.follows_increments ? FollowIncrements(setting_)
                : setting_.request.changes
@@ -154,6 +204,7 @@ Increment& IncrementalRun::Begin(const Mapping& mapping, std::span<const std::st
 PositionReport IncrementalRun::Save(const Outcome& outcome, std::vector<std::string>& notes) {
   notes.append_range(notes_);
   Position next = increment_->Conclude(outcome, notes);
+  RefuseOverlap(next);
   next.table = store_.Subject();
   next.source = MaskSecrets(setting_.source.provenance().identity);
   next.evidence = outcome.written > 0 ? store_.Evidence() : position_.evidence;

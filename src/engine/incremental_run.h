@@ -26,11 +26,21 @@ class IncrementalRun {
  private:
   void Load(const std::string& text, int64_t& moved_at);
   void RequireFit(const std::string& target);
+  /// Whether the target has the rows of the witness. Notes any that lie ahead of the position.
+  bool HasWitness();
+  void FindRowsAhead();
+  /// Those from `step` past `value` on.
+  Census RowsPast(const Mark& value, Int128 step) const;
+  /// Throws if the rows just staged have reached those that lay ahead.
+  void RefuseOverlap(const Position& next);
 
   PositionStore& store_;
   std::string name_;
   Position position_;
   bool has_position_ = false;
+  /// Rows that something else has put into the target, from `step_` past the position on.
+  uint64_t rows_ahead_ = 0;
+  Int128 step_ = 0;
   IncrementSetting setting_;
   std::vector<std::string> notes_;
   std::unique_ptr<Increment> increment_;

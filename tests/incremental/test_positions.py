@@ -183,3 +183,34 @@ def test_a_start_that_was_too_high_can_be_lowered(wharf, target):
     assert "no row has reached 99" in report["notes"][-1]
     wharf.export("in.csv", *target.arguments, *TRACK, "--start-at", "2")
     assert ids(target) == [2]
+
+
+@pytest.mark.parametrize("values", ["1 2 3", "2025-03-01 2025-03-02 2025-03-03"])
+def test_a_target_that_another_tool_has_refilled_is_not_doubled(wharf, target, values):
+    first, second, third = values.split()
+    text = f"id,at\n1,{first}\n2,{second}\n3,{third}\n"
+    load(wharf, target, f"id,at\n1,{first}\n", "--track", "at")
+    if hasattr(target, "execute"):
+        target.execute(f"DELETE FROM t; INSERT INTO t VALUES (1, '{first}'), (2, '{second}')")
+    else:
+        next(target.path.glob("*.parquet")).unlink()
+        load(wharf, target, f"id,at\n1,{first}\n2,{second}\n")
+    assert "could double" in refusal(wharf, target, text, "--track", "at")["message"]
+    load(wharf, target, text, "--track", "at", "--reset", "--start-at", third)
+    load(wharf, target, text, "--track", "at")
+    assert ids(target) == [1, 2, 3]
+
+
+def test_rows_of_others_that_are_not_reached_do_not_stop_an_append(wharf, table):
+    load(wharf, table, "id,v\n1,a\n", *TRACK)
+    table.execute("INSERT INTO t VALUES (3, 'other')")
+    load(wharf, table, "id,v\n1,a\n2,b\n", *TRACK)
+    load(wharf, table, "id,v\n1,a\n2,b\n4,c\n", *TRACK, "--start-at", "1")
+    assert ids(table) == [1, 2, 3, 4]
+
+
+def test_exports_that_share_a_target_may_overlap(wharf, target):
+    load(wharf, target, "id,v\n1,a\n", *TRACK, "--name", "a")
+    load(wharf, target, "id,v\n1,b\n2,b\n", *TRACK, "--name", "b", "--start-at", "1")
+    load(wharf, target, "id,v\n1,a\n2,a\n", *TRACK, "--name", "a")
+    assert sorted(ids(target)) == [1, 1, 2, 2]

@@ -10,6 +10,7 @@
 #include "connectors/sql/shared_load.h"
 #include "connectors/sql/state_table.h"
 #include "engine/options.h"
+#include "engine/position.h"
 
 namespace wharf {
 namespace {
@@ -148,7 +149,18 @@ class SqlSink : public Sink, PositionStore {
       table_ = database_->OpenTable(name_);
       if (table_.has_value() != existed) throw PositionMoved();
     }
-    return state_.Claim(name);
+    claimed_ = state_.Claim(name);
+    return claimed_;
+  }
+
+  /// A table needs no evidence beyond the witness of its position.
+  bool Holds(const std::string& /*evidence*/) override {
+    if (!table_ || !claimed_) return false;
+    const Census witness = Position::FromText(*claimed_, "").witness;
+    bool holds = false;
+    database_->Look(
+        [&] { holds = EndsWithRows(*database_, *table_, witness, TimeZone(request_.time_zone)); });
+    return holds;
   }
 
   uint64_t Count(const Census& census) override {
@@ -195,6 +207,7 @@ class SqlSink : public Sink, PositionStore {
   const ExportRequest& request_;
   TableName name_;
   StateTable state_;
+  std::optional<std::string> claimed_;
   bool has_begun_ = false;
   std::optional<Table> table_;
   LoadSpec spec_;

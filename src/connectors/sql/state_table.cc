@@ -119,8 +119,15 @@ void StateTable::Void(const std::function<bool(const std::string&)>& is_void) {
 
 std::map<std::string, std::string> StateTable::List() {
   std::map<std::string, std::string> texts;
-  if (!database_.OpenTable(name_)) return texts;
-  for (auto& [position, stored] : Read("1 = 1")) texts[position] = std::move(stored.text);
+  const auto read = [&] {
+    for (auto& [position, stored] : Read("1 = 1")) texts[position] = std::move(stored.text);
+  };
+  // After `Claim`, the transaction is that of a load.
+  if (exists_) {
+    database_.Look(read);
+  } else if (database_.OpenTable(name_)) {
+    read();
+  }
   return texts;
 }
 
@@ -129,30 +136,55 @@ void StateTable::Forget(std::span<const std::string> positions) {
   database_.Commit();
 }
 
-uint64_t CountRows(Database& database, const Table& table, const Census& census,
-                   const TimeZone& zone) {
-  const auto count = [&](const std::string& condition) {
-    const std::string limit = census.rows == UINT64_MAX ? "" : database.FirstRows(census.rows);
-    const uint64_t rows =
-        database
-            .ReadIntegers(fmt::format("SELECT COUNT(*) FROM (SELECT 1 AS one FROM {} WHERE {}{}) r",
-                                      table.sql_name, condition, limit))
-            .at(0);
-    return std::min(rows, census.rows);
-  };
-  if (census.column.empty()) return count("1 = 1");
+namespace {
+
+uint64_t CountWhere(Database& database, const Table& table, const std::string& condition,
+                    uint64_t most) {
+  const std::string limit = most == UINT64_MAX ? "" : database.FirstRows(most);
+  const uint64_t rows =
+      database
+          .ReadIntegers(fmt::format("SELECT COUNT(*) FROM (SELECT 1 AS one FROM {} WHERE {}{}) r",
+                                    table.sql_name, condition, limit))
+          .at(0);
+  return std::min(rows, most);
+}
+
+/// Nothing if no row can be among those of the census.
+std::optional<std::string> ConditionOf(const Database& database, const Table& table,
+                                       const Census& census, const TimeZone& zone) {
   const auto column = std::ranges::find(table.columns, census.column, &TargetColumn::name);
+  if (column == table.columns.end()) return std::nullopt;
   Column least = ValueAt(census.least, census.axis);
-  if (column == table.columns.end()) return 0;
   // A column without a type of its own, or one of text, holds the value as it came.
   Findings misfit;
   if (column->type.IsDate() && least.type.IsDate())
     least = Convert(least, column->type, {.round = true, .time_zone = zone}, misfit);
-  if (!misfit.invalid.empty()) return 0;
-  const std::string condition = database.Condition({*column, Limit::Test::kAtLeast, least});
+  if (!misfit.invalid.empty()) return std::nullopt;
+  return database.Condition({*column, Limit::Test::kAtLeast, least});
+}
+
+/// Of the rows for which the condition holds, those that are quick to find; none if none are.
+uint64_t CountNewest(Database& database, const Table& table, const std::string& condition,
+                     uint64_t most) {
   const std::string newest = table.is_indirect ? "" : database.NewestRows(table.sql_name);
-  if (!newest.empty() && count(condition + " AND " + newest) == census.rows) return census.rows;
-  return count(condition);
+  return newest.empty() ? 0 : CountWhere(database, table, condition + " AND " + newest, most);
+}
+
+}  // namespace
+
+uint64_t CountRows(Database& database, const Table& table, const Census& census,
+                   const TimeZone& zone) {
+  if (census.column.empty()) return CountWhere(database, table, "1 = 1", census.rows);
+  const std::optional<std::string> condition = ConditionOf(database, table, census, zone);
+  if (!condition) return 0;
+  if (CountNewest(database, table, *condition, census.rows) == census.rows) return census.rows;
+  return CountWhere(database, table, *condition, census.rows);
+}
+
+bool EndsWithRows(Database& database, const Table& table, const Census& census,
+                  const TimeZone& zone) {
+  const std::optional<std::string> condition = ConditionOf(database, table, census, zone);
+  return condition && CountNewest(database, table, *condition, census.rows + 1) == census.rows;
 }
 
 }  // namespace wharf

@@ -48,4 +48,8 @@ class StateTable {
 uint64_t CountRows(Database& database, const Table& table, const Census& census,
                    const TimeZone& zone);
 
+/// Whether a quick look at the table's newest rows finds those of the census, and no more.
+bool EndsWithRows(Database& database, const Table& table, const Census& census,
+                  const TimeZone& zone);
+
 }  // namespace wharf
