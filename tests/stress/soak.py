@@ -65,9 +65,9 @@ class Soak:
         self.run_everything()
 
     def work(self):
-        """One step of ordinary use. Twenty seconds pass for the schedules."""
+        """One step of ordinary use. The clock goes on to the next third of a minute."""
         self._workload.change_a_source()
-        self.home.advance(seconds=20)
+        self.home.advance(seconds=20 - self.home.time.second % 20)
         self._admin.run(self._chance.choice(self._workload.starts), wait=0)
 
     def troubles(self, spares_server):
@@ -222,15 +222,27 @@ class Soak:
         return self._admin.call("GET", f"runs/{run['id']}")["report"]["error"]
 
     def _settle(self):
-        def is_idle():
+        deadline = time.monotonic() + 60
+        while True:
             time.sleep(0.25)
             # A run that ends between two looks may queue another.
-            return not any(
-                list(self._runs(limit=1, status=status))
+            active = [
+                run
                 for status in ("queued", "running", "queued", "running")
+                for run in self._runs(status=status)
+            ]
+            if not active:
+                return
+            # A run that is to be tried again waits for the clock.
+            if all(run["status"] == "queued" for run in active):
+                self.home.advance(seconds=1)
+            assert time.monotonic() < deadline, "\n".join(
+                [*map(self._account_of, active), self._server_errors.read_text()]
             )
 
-        wait_until(is_idle)
+    def _account_of(self, run):
+        path = f"runs/{run['id']}"
+        return self._admin.get(path).text + "\n" + self._admin.get(f"{path}/log").text
 
 
 @contextmanager

@@ -116,7 +116,7 @@ class Workload:
 
     def _define(self):
         def running(number):
-            retry = {"retry": 1, "retry-delay": "0s"} if number % 2 else {}
+            retry = {"retry": 1, "retry-delay": "1s"} if number % 2 else {}
             return retry | {"schedule": {"cron": f"{number % 10}-59/10 * * * *"}}
 
         jobs = {}
