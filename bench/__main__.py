@@ -15,6 +15,9 @@ from bench.data import Shape, shapes
 from bench.file_jobs import FileJobs
 from bench.format_jobs import FormatJobs
 from bench.hive_jobs import HiveJobs
+from bench.matrix.endpoint import Workplace
+from bench.matrix.report import print_matrix, print_scaling
+from bench.matrix.timing import Matrix
 from bench.measure import Job, Timing, compare
 from bench.mysql_jobs import MysqlJobs
 from bench.postgres_jobs import PostgresJobs
@@ -25,7 +28,7 @@ from harness.postgres import running_postgres
 
 DATA = Path(__file__).parent.parent / "build" / "bench"
 #: Durability is on. The large log keeps checkpoints out of the timed runs.
-SERVER_SETTINGS = {"max_wal_size": "16GB", "autovacuum": "off"}
+SERVER_SETTINGS = {"max_wal_size": "16GB", "autovacuum": "off", "client_min_messages": "error"}
 MEMORY_GOAL_MIB = 700
 
 
@@ -108,11 +111,13 @@ def main() -> None:
         "csv, parquet; postgres, new, adbc, sqlite, files, mysql, hive; "
         "sources; incremental, changes, track; cluster, jdbc, costs; hyper; documents; "
         "server, with job, calls, download or preview; compatibility, sqoop, qubole; "
-        "formats, with read, write, many, or a name such as avro or csv.gz; web; or memory",
+        "formats, with read, write, many, or a name such as avro or csv.gz; web; or memory. "
+        "Or scaling; or matrix, with words such as ends, shapes, modes, interfaces, far, "
+        "from-csv, into-mysql, upsert, prose or no-hive",
     )
     parser.add_argument("--rows", type=int, default=2_000_000, help="rows of the mixed shape")
     parser.add_argument("--runs", type=int, default=5, help="the most runs of each contender")
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     words = set(arguments.words)
     shape = shapes(arguments.rows)
     wharf = Path(os.environ["WHARF"])
@@ -123,6 +128,14 @@ def main() -> None:
         tempfile.TemporaryDirectory(dir=DATA) as scratch,
         ExitStack() as cleanup,
     ):
+        if words & {"matrix", "scaling"}:
+            place = Workplace(wharf, DATA, Path(scratch), cleanup)
+            matrix = Matrix(place, server.port, arguments.rows // 5)
+            if "scaling" in words:
+                print_scaling(matrix, words - {"scaling"}, arguments.rows)
+            else:
+                print_matrix(matrix, words - {"matrix"}, arguments.runs)
+            return
         postgres = PostgresJobs(wharf, server.url(), DATA)
         files = FileJobs(wharf, Path(scratch), DATA)
         mysql = MysqlJobs(wharf, DATA, cleanup)

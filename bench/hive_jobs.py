@@ -16,6 +16,10 @@ NATIVE_TYPES = {"text": "string", "double precision": "double"}
 WARM_UP_RUNS = 3
 
 
+def hive_columns(shape: Shape) -> str:
+    return ", ".join(f"{c.name} {NATIVE_TYPES.get(c.sql_type, c.sql_type)}" for c in shape.columns)
+
+
 @dataclass(frozen=True)
 class HiveJobs:
     """The first job starts the server."""
@@ -41,9 +45,7 @@ class HiveJobs:
         """The peer's time is that of the statement alone, in a session that is already open."""
         source = generate(shape, "parquet", self.data).resolve()
         run = self._beeline.run
-        columns = ", ".join(
-            f"{c.name} {NATIVE_TYPES.get(c.sql_type, c.sql_type)}" for c in shape.columns
-        )
+        columns = hive_columns(shape)
 
         def reset() -> None:
             run("DROP TABLE IF EXISTS t")

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,10 +52,12 @@ class Result:
     size: int
 
 
-def run_process(command: Command) -> Timing:
+def run_process(
+    command: Command, env: Mapping[str, str] | None = None, folder: Path | None = None
+) -> Timing:
     """The time from starting the process to its end."""
     start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=env, cwd=folder)
     return Timing(time.perf_counter() - start)
 
 
@@ -66,7 +68,9 @@ def run_with_memory(command: Command) -> Timing:
         return Timing(timing.seconds, int(report.read()) / 1024)
 
 
-def compare(job: Job, runs: int) -> tuple[Result, Result | None]:
+def compare(
+    job: Job, runs: int, enough_seconds: float = ENOUGH_SECONDS
+) -> tuple[Result, Result | None]:
     """Wharf's result and its fastest peer's. The first run of each is checked."""
     sides = [job.wharf, *job.peers]
     seconds: dict[str, list[float]] = {side.name: [] for side in sides}
@@ -80,10 +84,10 @@ def compare(job: Job, runs: int) -> tuple[Result, Result | None]:
                 digests[side.name], sizes[side.name] = side.digest(), side.size()
         if any(digest != digests[job.wharf.name] for digest in digests.values()):
             raise SystemExit(f"{job.name}: the results differ: {digests}")
-        if sum(map(sum, seconds.values())) > ENOUGH_SECONDS:
-            break
         # A peer that is far behind another cannot turn out the fastest.
         best = min((seconds[peer.name][0] for peer in job.peers), default=0)
         sides = [job.wharf, *(p for p in job.peers if seconds[p.name][0] <= 1.5 * best)]
+        if sum(sum(seconds[side.name]) for side in sides) > enough_seconds:
+            break
     ours, *theirs = (Result(n, statistics.median(times), sizes[n]) for n, times in seconds.items())
     return ours, min(theirs, key=lambda result: result.seconds, default=None)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
-from bench.data import INDEXED_COLUMNS, Column, Shape, generate, shuffled
+from bench.data import INDEXED_COLUMNS, Column, Shape, generate, shuffled, with_digits_for_booleans
 from bench.measure import Command, Contender, Job, run_process
 from harness.mysql import PROGRAMS, Mysql, running_mysql
 
@@ -17,6 +17,19 @@ INDEXES = ", PRIMARY KEY (id)" + "".join(f", KEY ({column})" for column in INDEX
 
 def native_type(column: Column) -> str:
     return {"timestamp": "datetime(6)"}.get(column.sql_type, column.sql_type)
+
+
+def load_data(csv: str | Path, table: str) -> str:
+    return (
+        f"LOAD DATA LOCAL INFILE '{csv}' INTO TABLE {table} "
+        "CHARACTER SET utf8mb4 FIELDS TERMINATED BY ',' ENCLOSED BY '\"' IGNORE 1 LINES"
+    )
+
+
+def mysql_client(port: int, script: str) -> Command:
+    place = ["--host=127.0.0.1", f"--port={port}", "--user=root", "bench"]
+    output = ["--default-character-set=utf8mb4", "--quick", "--raw", "--skip-column-names"]
+    return [PROGRAMS / "mysql", "--no-defaults", "--local-infile", *output, *place, "-e", script]
 
 
 @dataclass(frozen=True)
@@ -37,14 +50,14 @@ class MysqlJobs:
         yield "indexed mysql upsert few", partial(self.upsert, shape, 100, 1000, 1)
 
     def append(self, shape: Shape, goal: float | None, local_infile: bool = True) -> Job:
-        shape = self._with_digits_for_booleans(shape)
+        shape = with_digits_for_booleans(shape)
         name = f"{shape.name}: csv into a MySQL table{'' if local_infile else ', local_infile off'}"
         peer = ("LOAD DATA", self._load(shape, "t"))
         return self._job(name, shape, "append", peer, "", None, goal, local_infile)
 
     def overwrite(self, shape: Shape, goal: float) -> Job:
-        old = self._with_digits_for_booleans(shuffled(shape, rows=1000))
-        new = self._with_digits_for_booleans(shuffled(shape))
+        old = with_digits_for_booleans(shuffled(shape, rows=1000))
+        new = with_digits_for_booleans(shuffled(shape))
         peer = ("TRUNCATE, LOAD DATA", f"TRUNCATE t; {self._load(new, 't')}")
         return self._job(
             "overwrite an indexed MySQL table", new, "overwrite", peer, INDEXES, old, goal
@@ -52,8 +65,8 @@ class MysqlJobs:
 
     def upsert(self, shape: Shape, percent: int, rows: int, goal: float) -> Job:
         """Sends the first `rows` of the table, of which `percent` differ."""
-        old = self._with_digits_for_booleans(shuffled(shape))
-        new = self._with_digits_for_booleans(shuffled(shape, percent, rows))
+        old = with_digits_for_booleans(shuffled(shape))
+        new = with_digits_for_booleans(shuffled(shape, percent, rows))
         updates = ", ".join(f"{c.name} = s.{c.name}" for c in new.columns[1:])
         script = (
             f"CREATE TEMPORARY TABLE s ({self._definition(new)}); {self._load(new, 's')}; "
@@ -70,26 +83,14 @@ class MysqlJobs:
         return server
 
     @staticmethod
-    def _with_digits_for_booleans(shape: Shape) -> Shape:
-        """LOAD DATA would read the word true as 0."""
-        columns = [
-            replace(c, sql_type="tinyint") if c.sql_type == "boolean" else c for c in shape.columns
-        ]
-        return Shape(f"{shape.name}-digits", shape.rows, columns)
-
-    @staticmethod
     def _definition(shape: Shape) -> str:
         return ", ".join(f"{column.name} {native_type(column)}" for column in shape.columns)
 
     def _load(self, shape: Shape, table: str) -> str:
-        return (
-            f"LOAD DATA LOCAL INFILE '{generate(shape, 'csv', self.data)}' INTO TABLE {table} "
-            "CHARACTER SET utf8mb4 FIELDS TERMINATED BY ',' ENCLOSED BY '\"' IGNORE 1 LINES"
-        )
+        return load_data(generate(shape, "csv", self.data), table)
 
     def _client(self, script: str) -> Command:
-        place = ["--host=127.0.0.1", f"--port={self._server.port}", "--user=root", "bench"]
-        return [PROGRAMS / "mysql", "--no-defaults", "--local-infile", *place, "-e", script]
+        return mysql_client(self._server.port, script)
 
     def _job(
         self,

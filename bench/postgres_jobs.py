@@ -12,6 +12,13 @@ from bench.data import INDEXED_COLUMNS, Shape, generate, shuffled, with_floats
 from bench.measure import PEERS, Command, Contender, Job, Timing, run_process, run_with_memory
 
 
+def psql(url: str, *commands: str) -> Command:
+    options = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"]
+    if len(commands) > 1:
+        options.append("--single-transaction")
+    return ["psql", *options, url, *(f"--command={command}" for command in commands)]
+
+
 @dataclass(frozen=True)
 class PostgresJobs:
     wharf: Path
@@ -90,10 +97,7 @@ class PostgresJobs:
         )
 
     def psql(self, *commands: str) -> Command:
-        options = ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"]
-        if len(commands) > 1:
-            options.append("--single-transaction")
-        return ["psql", *options, self.url, *(f"--command={command}" for command in commands)]
+        return psql(self.url, *commands)
 
     def on_conflict(self, sent: Shape) -> Command:
         updates = ", ".join(f"{c.name} = excluded.{c.name}" for c in sent.columns[1:])

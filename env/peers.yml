@@ -4,6 +4,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.10
   - adbc-driver-postgresql
+  - duckdb-cli
   - importlib_resources
   - pyarrow
   - sqlite>=3.45

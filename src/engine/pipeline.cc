@@ -196,7 +196,7 @@ Resources Resources::For(const ExportRequest& request, size_t columns) {
       std::clamp<size_t>(request.memory / (kBatchesPerThread * kSmallestBatch), 1,
                          request.threads != 0 ? request.threads : UsableCores());
   // But each column has costs of its own, which a few rows do not repay.
-  const size_t wanted_bytes = std::max(kMiB, columns * 16 * kKiB);
+  const size_t wanted_bytes = std::max(kMiB, columns * 4 * kKiB);
   const size_t batch_bytes = std::min(wanted_bytes, request.memory / (kBatchesPerThread * threads));
   return {.threads = threads,
           .batch_bytes = batch_bytes,

@@ -5,6 +5,7 @@
 #include "base/strings.h"
 #include "engine/logbook.h"
 #include "types/names.h"
+#include "base/units.h"
 
 namespace wharf {
 namespace {
@@ -99,8 +100,12 @@ void Survey::ReadSample(const Resources& resources, Progress& progress) {
   FindOut(source_.logbook(), profiles_, [&] {
     const std::unique_ptr<Scan> scan = source_.OpenScan(ScanFor(resources));
     const std::unique_ptr<SourceSplit> split = scan->NextSplit();
-    if (const std::optional<Batch> batch = split == nullptr ? std::nullopt : split->NextBatch())
-      profiles_ = Profile(*batch);
+    const std::optional<Batch> batch = split == nullptr ? std::nullopt : split->NextBatch();
+    if (!batch) return;
+    constexpr size_t kBytesForOneThread = 256 * kKiB;
+    profiles_.assign(rules_.size(), {});
+    ForEachInParallel(rules_.size(), batch->source_bytes < kBytesForOneThread ? 1 : resources.threads,
+                      [&](size_t i) { profiles_[i].Add(*batch, i, rules_[i]); });
   });
   inferred_ = Infer(profiles_, rules_);
   if (IsAmbiguous()) ReadAll(resources, progress);

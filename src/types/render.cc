@@ -78,20 +78,35 @@ char* WriteFloat(char* out, Float value) {
   return static_cast<Float>(static_cast<int64_t>(value)) == value ? WriteLiteral(out, ".0") : out;
 }
 
+
+/// For digits or a scale beyond 64 bits. Dividing those is slow, so it is done once.
+char* WriteLongDecimal(char* out, UInt128 magnitude, int scale) {
+  constexpr int kLowDigits = 19;
+  constexpr int kAllDigits = kMaxDecimalDigits + 1;
+  constexpr auto kUnit = static_cast<uint64_t>(kPowersOfTen[kLowDigits]);
+  const auto high = static_cast<uint64_t>(magnitude / kUnit);
+  std::array<char, kAllDigits + 8> digits;  // NOLINT(*-member-init): written next.
+  WriteDigits(WriteDigits(digits.data(), high, kAllDigits - kLowDigits),
+              static_cast<uint64_t>(magnitude) - high * kUnit, kLowDigits);
+  const char* const point = digits.data() + kAllDigits - scale;
+  const char* const first =
+      std::find_if(digits.cbegin(), point - 1, [](char digit) { return digit != '0'; });
+  out = std::copy(first, point, out);
+  if (scale == 0) return out;
+  *out++ = '.';
+  return std::copy_n(point, scale, out);
+}
+
 char* WriteDecimal(char* out, Int128 value, int scale) {
   out = WriteSign(out, value < 0);
   const UInt128 magnitude = Magnitude(value);
   const auto unit = static_cast<UInt128>(kPowersOfTen[scale]);
-  const bool is_short = (magnitude | unit) >> 64 == 0;
-  const UInt128 whole =
-      is_short ? static_cast<uint64_t>(magnitude) / static_cast<uint64_t>(unit) : magnitude / unit;
-  out = whole >> 64 == 0 ? WriteUnsigned(out, whole)
-                         : std::to_chars(out, out + kLongestNumber, whole).ptr;
+  if ((magnitude | unit) >> 64 != 0) return WriteLongDecimal(out, magnitude, scale);
+  const auto [digits, divisor] = std::pair<uint64_t, uint64_t>(magnitude, unit);
+  out = WriteUnsigned(out, digits / divisor);
   if (scale == 0) return out;
   *out++ = '.';
-  const UInt128 fraction = magnitude - whole * unit;
-  return is_short ? WriteDigits(out, static_cast<uint64_t>(fraction), scale)
-                  : WriteDigits(out, fraction, scale);
+  return WriteDigits(out, digits % divisor, scale);
 }
 
 char* WriteDate(char* out, int64_t days) {

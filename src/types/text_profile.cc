@@ -42,7 +42,17 @@ class Profiler {
     return false;
   }
 
-  /// The same for a JSON string, which is no number or boolean just for looking like one.
+  /// Adds the rows from `row` on while they are NULL or plain numbers, as `Add` would, and returns
+  /// the first other one.
+  size_t AddPlainNumbers(const Column& text, size_t row) {
+    if (rules_.currencies != nullptr || rules_.date_pattern != nullptr ||
+        rules_.goal == Goal::kDates || profile_.Saw(kDates | TextProfile::kBoolean))
+      return row;
+    while (row < text.size && (text.IsNull(row) || AddPlainNumber(text.Text(row)))) ++row;
+    return row;
+  }
+
+  /// As `Add`, for a JSON string, which is no number or boolean just for looking like one.
   bool AddJsonString(std::string_view text) {
     if (rules_.goal != Goal::kType) return Add(text, false);
     two_readings_ = false;
@@ -94,7 +104,7 @@ class Profiler {
   }
 
   /// The common numbers, about which there is little to learn.
-  bool AddPlainNumber(std::string_view text) {
+  [[gnu::always_inline]] bool AddPlainNumber(std::string_view text) {
     const bool comma = profile_.Saw(TextProfile::kOnlyComma);
     PlainNumber plain;
     if (!plain.Parse(text, comma ? ',' : '.')) return false;
@@ -255,7 +265,8 @@ uint32_t TextProfile::AddScalars(const Column& text, const TextColumnRules& rule
   const Notation notation = text.type.notation;
   uint32_t containers = 0;
   for (size_t row = 0; row < text.size && (notation != Notation::kPlain || !Saw(settled)); ++row) {
-    if (text.IsNull(row)) continue;
+    if (notation == Notation::kPlain) row = profiler.AddPlainNumbers(text, row);
+    if (row == text.size || text.IsNull(row)) continue;
     if (notation != Notation::kPlain && !IsJsonString(text, row)) {
       const char opening = OpeningOf(text, row);
       if (opening == '\0') {

@@ -1,0 +1,1 @@
+"""Sources against sinks, by mode, shape and interface, ranked by the gap to the fastest peer."""
