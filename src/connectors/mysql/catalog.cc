@@ -1,5 +1,9 @@
 #include "connectors/mysql/catalog.h"
 
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
 #include "base/strings.h"
 #include "connectors/mysql/column_types.h"
 
@@ -41,13 +45,6 @@ void ReadKeys(Connection& connection, const TableName& name, Relation& relation)
       relation.constrained_columns.erase(row[0]);
     }
   }
-  relation.has_named_constraints =
-      !connection
-           .Query(
-               "SELECT 1 FROM information_schema.table_constraints WHERE constraint_type IN "
-               "('CHECK', 'FOREIGN KEY') AND " +
-               Naming(name))
-           .empty();
 }
 
 void ReadReferences(Connection& connection, const TableName& name, bool own_only, Table& table) {
@@ -119,6 +116,28 @@ std::optional<TableName> FindTable(Connection& connection, const TableName& name
   return std::nullopt;
 }
 
+std::string HasRights(const std::string& schema, std::initializer_list<std::string_view> rights) {
+  return fmt::format(
+      "(SELECT COUNT(DISTINCT privilege_type) FROM (SELECT grantee, privilege_type FROM "
+      "information_schema.user_privileges UNION ALL "
+      "SELECT grantee, privilege_type FROM information_schema.schema_privileges WHERE {} "
+      "LIKE table_schema AND privilege_type <> 'SELECT') p "
+      "WHERE REPLACE(grantee, '''', '') = CURRENT_USER() AND privilege_type IN ('{}')) = {}",
+      Literal(schema), fmt::join(rights, "', '"), rights.size());
+}
+
+bool ClashesOnlyOnKey(Connection& connection, const TableName& name, const Relation& relation) {
+  const bool numbers_rows =
+      !relation.auto_increment_column.empty() &&
+      !std::ranges::contains(relation.table.primary_key, relation.auto_increment_column);
+  if (relation.has_triggers || numbers_rows || relation.engine != "InnoDB") return false;
+  // Triggers are hidden from a user without that right.
+  return connection.Value(fmt::format(
+             "SELECT {} AND NOT EXISTS (SELECT 1 FROM information_schema.statistics WHERE {} AND "
+             "non_unique = 0 AND (index_name <> 'PRIMARY' OR sub_part IS NOT NULL))",
+             HasRights(name.schema, {"INSERT", "UPDATE", "TRIGGER"}), Naming(name))) == "1";
+}
+
 std::vector<Routine> DescribeProcedures(Connection& connection, const TableName& name) {
   const std::string is_it = Naming(name, "specific") + " AND routine_type = 'PROCEDURE'";
   if (connection
@@ -138,12 +157,15 @@ std::vector<Routine> DescribeProcedures(Connection& connection, const TableName&
 }
 
 Relation DescribeRelation(Connection& connection, const TableName& name, Mode mode) {
-  const std::vector<Row> found = connection.Query(
-      "SELECT t.engine, e.transactions, COALESCE(data_length, 0), COALESCE(table_rows, 0) "
-      "FROM information_schema.tables t "
-      "LEFT JOIN information_schema.engines e "
-      "ON e.engine = t.engine WHERE " +
-      Naming(name));
+  const std::vector<Row> found = connection.Query(fmt::format(
+      "SELECT t.engine, e.transactions, COALESCE(data_length, 0), COALESCE(table_rows, 0), "
+      "EXISTS (SELECT 1 FROM information_schema.triggers WHERE event_object_schema = {1} AND "
+      "event_object_table = {2}), "
+      "EXISTS (SELECT 1 FROM information_schema.table_constraints WHERE constraint_type IN "
+      "('CHECK', 'FOREIGN KEY') AND {0}) "
+      "FROM information_schema.tables t LEFT JOIN information_schema.engines e ON e.engine = "
+      "t.engine WHERE {0}",
+      Naming(name), Literal(name.schema), Literal(name.name)));
   if (found.empty())
     throw Error(Code::kUnavailable, "the table {} was dropped just now", SqlNameOf(name));
   const Row& storage = found.front();
@@ -151,16 +173,12 @@ Relation DescribeRelation(Connection& connection, const TableName& name, Mode mo
                        .engine = storage[0],
                        .has_transactions = storage[1] == "YES",
                        .bytes = std::stoull(storage[2]),
-                       .rows = std::stoull(storage[3])};
+                       .rows = std::stoull(storage[3]),
+                       .has_triggers = storage[4] == "1",
+                       .has_named_constraints = storage[5] == "1"};
   if (relation.table.is_indirect) ReadEngineBehindView(connection, name, relation);
   ReadColumns(connection, name, relation);
   ReadKeys(connection, name, relation);
-  relation.has_triggers =
-      !connection
-           .Query(fmt::format("SELECT 1 FROM information_schema.triggers WHERE event_object_schema "
-                              "= {} AND event_object_table = {}",
-                              Literal(name.schema), Literal(name.name)))
-           .empty();
   if (mode != Mode::kAppend || relation.has_named_constraints)
     ReadReferences(connection, name, mode == Mode::kAppend, relation.table);
   if (mode == Mode::kRecreate) ReadViewsOn(connection, name, relation.table);

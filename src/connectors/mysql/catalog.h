@@ -34,6 +34,14 @@ std::optional<TableName> FindTable(Connection& connection, const TableName& name
 /// What refers to the table is looked up only if `mode` removes rows or matches them.
 Relation DescribeRelation(Connection& connection, const TableName& name, Mode mode);
 
+/// A condition: the user has all the `rights` on the whole of `schema`, and SELECT, if that is
+/// among them, on every schema.
+std::string HasRights(const std::string& schema, std::initializer_list<std::string_view> rights);
+
+/// Whether an INSERT that meets a row can only have met the one with its whole primary key, and has
+/// then done nothing else.
+bool ClashesOnlyOnKey(Connection& connection, const TableName& name, const Relation& relation);
+
 /// As `Database::OpenRoutines` gives them. `name` has its schema.
 std::vector<Routine> DescribeProcedures(Connection& connection, const TableName& name);
 

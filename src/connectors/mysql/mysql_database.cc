@@ -23,6 +23,8 @@ using Shape = Recipe::Shape;
 constexpr uint64_t kSwapFromBytes = 4 * kMiB;
 /// Below this, more connections cost more than they save.
 constexpr uint64_t kSortFromBytes = 4 * kMiB;
+/// With fewer bytes, a login is a noticeable part of a load.
+constexpr uint64_t kBriefBelowBytes = 16 * kMiB;
 constexpr uint64_t kCompareFromRows = 5000;
 constexpr size_t kMostConnections = 4;
 /// The leading part of a long text by which a scratch table is indexed.
@@ -62,15 +64,16 @@ class MysqlDatabase : public Database {
     name_ = {session_->schema(), name.name};
     connection().Run(
         fmt::format("SET SESSION TRANSACTION ISOLATION LEVEL {}", IsolationFor(request_)));
-    takes_uploads_ = connection().Value("SELECT @@local_infile") == "1";
+
+    std::optional<TableName> found;
+    if (request_.mode == Mode::kAppend && !request_.IsIncremental())
+      found = FindTable(connection(), name_);
     if (!request_.dry_run) {
       // Two runs that would both create the table take turns, and the second finds it.
-      if (request_.mode != Mode::kAppend || request_.IsIncremental() ||
-          !FindTable(connection(), name_))
-        session_->ClaimTable(name_.name);
+      if (!found) session_->ClaimTable(name_.name);
       session_->DropTablesOfDeadRuns();
     }
-    const std::optional<TableName> found = FindTable(connection(), name_);
+    if (!found) found = FindTable(connection(), name_);
     if (!found) return std::nullopt;
     name_ = *found;
     if (!request_.dry_run) HoldDefinition();
@@ -128,12 +131,17 @@ class MysqlDatabase : public Database {
     }
     if (spec.on_cluster) Share(recipe, spec);
     const RowFormat format = FormatFor(recipe, spec);
-    const bool uploads = recipe.merge ? takes_uploads_ : format.transport == Transport::kLoadData;
+    const bool uploads =
+        recipe.merge ? session_->takes_uploads() : format.transport == Transport::kLoadData;
     recipe.name += fmt::format(", {}{}", uploads ? "LOAD DATA" : "multi-row INSERT",
                                recipe.isolates ? " under savepoints" : "");
     recipe.bulk_statement =
         format.Statement() + (format.transport == Transport::kLoadData ? "" : ", ...");
-    if (!creates_ && !swap_) return;
+    if (!creates_ && !swap_) {
+      if (!request_.dry_run && spec.source_bytes.value_or(kBriefBelowBytes) < kBriefBelowBytes)
+        session_->ExpectCommitSoon();
+      return;
+    }
     sort_column_ = SortColumn(recipe, spec);
     if (sort_column_)
       recipe.name +=
@@ -183,6 +191,20 @@ class MysqlDatabase : public Database {
     const std::string_view join = merge.key_is_unique ? "STRAIGHT_JOIN" : "JOIN";
     return fmt::format("UPDATE {} s {} {} t ON {} SET {}", scratch, join, table, condition,
                        Join(assignments, ", "));
+  }
+
+  std::string UpsertStatement(const Upsert& upsert) const override {
+    std::vector<std::string> assignments;
+    for (const TargetColumn& column : upsert.updated)
+      assignments.push_back(fmt::format("{1} = {0}.{1}", upsert.alias, SqlName(column.name)));
+    return fmt::format("INSERT INTO {} ({}) {} ON DUPLICATE KEY UPDATE {}", upsert.table,
+                       SqlNames(upsert.inserted), upsert.select, Join(assignments, ", "));
+  }
+
+  /// The server counts a row that it changed twice, and every other once.
+  uint64_t RunUpsert(const Upsert& upsert, uint64_t rows) override {
+    const uint64_t inserted = ReadIntegers(upsert.count_new).at(0);
+    return inserted + Execute(UpsertStatement(upsert)) - rows;
   }
 
   std::string Constant(const Column& value) const override {
@@ -240,7 +262,7 @@ class MysqlDatabase : public Database {
   std::unique_ptr<BulkWriter> OpenScratchWriter(const ScratchTable& table) override {
     return std::make_unique<RowWriter>(
         connection(),
-        RowFormat{takes_uploads_ ? Transport::kLoadData : Transport::kInsert, table.name,
+        RowFormat{session_->takes_uploads() ? Transport::kLoadData : Transport::kInsert, table.name,
                   table.columns},
         refusals_, buffer_bytes_);
   }
@@ -325,7 +347,7 @@ class MysqlDatabase : public Database {
     // show.
     const bool is_plain =
         creates_ || !relation_ || (!relation_->has_triggers && !relation_->table.is_indirect);
-    return {takes_uploads_ && is_plain ? Transport::kLoadData : Transport::kInsert,
+    return {session_->takes_uploads() && is_plain ? Transport::kLoadData : Transport::kInsert,
             recipe.destination, spec.columns};
   }
 
@@ -363,6 +385,8 @@ class MysqlDatabase : public Database {
       recipe.reason = "reading the table costs less than staging every row";
       recipe.locks = {"shared locks on all rows: writers wait, readers do not"};
     }
+    if (recipe.merge && CanUpsertAtOnce(relation.table, *recipe.merge, spec, request_))
+      recipe.merge->upserts_at_once = ClashesOnlyOnKey(connection(), name_, relation);
     if (!spec.added.empty())
       recipe.caveat = fmt::format(
           "ALTER TABLE commits at once, so a failure may leave the new columns {}, without values",
@@ -414,7 +438,7 @@ class MysqlDatabase : public Database {
   const ExportRequest& request_;
   std::unique_ptr<Session> session_;
   TableName name_;
-  bool takes_uploads_ = false;
+
   size_t key_columns_ = 0;
   std::optional<Relation> relation_;
 

@@ -34,9 +34,12 @@ Session::Session(const Address& address, const std::string& schema,
       lock_timeout_(lock_timeout),
       connection_(address, lock_timeout),
       id_(RandomId()) {
-  const std::string usual =
-      connection_.Value(fmt::format("SELECT DATABASE(), GET_LOCK({}, 0)", RunLock(id_)));
-  schema_ = schema.empty() ? usual : schema;
+  const Row facts =
+      connection_
+          .Query(fmt::format("SELECT DATABASE(), @@local_infile, GET_LOCK({}, 0)", RunLock(id_)))
+          .at(0);
+  schema_ = schema.empty() ? facts[0] : schema;
+  takes_uploads_ = facts[1] == "1";
   if (schema_.empty())
     throw Error(Code::kUsage, "the MySQL URL names no database")
         .Hint("add /DATABASE to it, or pass --table DATABASE.NAME");
@@ -119,15 +122,22 @@ void Session::EndJoined(Connection& connection) const {
     TryToRun(connection, fmt::format("KILL CONNECTION {}", std::stoull(row[0])));
 }
 
+void Session::ExpectCommitSoon() {
+  second_ = std::async(std::launch::async, [address = address_, timeout = lock_timeout_] {
+    return std::make_unique<Connection>(address, timeout);
+  });
+}
+
 /// The server does not tell how a transaction ended, so this one leaves a row in a table of its
 /// own. False if the user may not have such a table.
 bool Session::MarkTransaction() {
   try {
     // On this connection the DDL would commit. A table that could not be dropped is not created.
-    Connection other(address_, lock_timeout_);
-    other.Run("DROP TABLE IF EXISTS " + Hidden("mark"));
+    if (!second_.valid()) ExpectCommitSoon();
+    const std::unique_ptr<Connection> other = second_.get();
+    other->Run("DROP TABLE IF EXISTS " + Hidden("mark"));
     ExpectHiddenTables();
-    other.Run(CreateMark());
+    other->Run(CreateMark());
   } catch (const Error&) {
     ThrowIfStopRequested();
     return false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <memory>
 #include <optional>
 #include <string>
@@ -23,6 +24,8 @@ class Session {
 
   Connection& connection() { return connection_; }
   const std::string& schema() const { return schema_; }
+  /// Whether the server allows LOAD DATA LOCAL.
+  bool takes_uploads() const { return takes_uploads_; }
 
   /// Waits for other runs that have claimed the table, and keeps them waiting from then on.
   void ClaimTable(const std::string& name);
@@ -44,6 +47,9 @@ class Session {
 
   /// Begins a transaction that only `Commit` can end: a COMMIT or DDL in a procedure is an error.
   void BeginSealed();
+
+  /// Starts to log in for the second connection that `Commit` needs.
+  void ExpectCommitSoon();
 
   // These have the contract of `Load::Commit`.
   void Commit();
@@ -69,6 +75,8 @@ class Session {
   Connection connection_;
   std::string schema_;
   std::string id_;
+  std::future<std::unique_ptr<Connection>> second_;
+  bool takes_uploads_ = false;
   bool has_hidden_tables_ = false;
   bool is_shared_ = false;
   bool is_sealed_ = false;

@@ -82,10 +82,13 @@ class SortedWriter : public BulkWriter {
     for (size_t row = begin; row < end; ++row)
       sorter_.Add(keyed.keys[row], keyed.lines->Rows(row, row + 1));
     rows_ += end - begin;
+    bytes_ += keyed.lines->Rows(begin, end).size();
   }
 
   uint64_t Flush() override {
-    const size_t chunk_bytes = std::min(kChunkBytes, load_.buffer_bytes / (4 * lanes_.size()));
+    // Every lane gets as many chunks, so that they end together.
+    const size_t most_at_once = std::min(kChunkBytes * lanes_.size(), load_.buffer_bytes / 4);
+    const size_t chunk_bytes = bytes_ / (bytes_ / most_at_once + 1) / lanes_.size();
     std::string chunk;
     uint64_t rows = 0;
     size_t turn = 0;
@@ -107,6 +110,7 @@ class SortedWriter : public BulkWriter {
   LineSorter sorter_;
   std::deque<Lane> lanes_;
   uint64_t rows_ = 0;
+  size_t bytes_ = 0;
 };
 
 }  // namespace

@@ -33,18 +33,6 @@ struct Definition {
   }
 };
 
-/// Without these, triggers, foreign keys or snapshots could be hidden from the user.
-bool HasRightsToSwap(Connection& connection, const std::string& schema) {
-  return connection.Value(fmt::format(
-             "SELECT COUNT(DISTINCT privilege_type) FROM (SELECT grantee, privilege_type FROM "
-             "information_schema.user_privileges UNION ALL "
-             "SELECT grantee, privilege_type FROM information_schema.schema_privileges WHERE {} "
-             "LIKE table_schema AND privilege_type <> 'SELECT') p "
-             "WHERE REPLACE(grantee, '''', '') = CURRENT_USER() AND privilege_type IN "
-             "('PROCESS', 'SELECT', 'INSERT', 'DELETE', 'CREATE', 'ALTER', 'DROP', 'TRIGGER')",
-             Literal(schema))) == "8";
-}
-
 std::string ObstacleIn(const Relation& relation) {
   if (relation.has_triggers) return "it has triggers";
   if (relation.has_named_constraints || !relation.table.references.empty())
@@ -57,7 +45,12 @@ std::string ObstacleIn(const Relation& relation) {
 std::string TableSwap::Obstacle(Connection& connection, const TableName& name,
                                 const Relation& relation) {
   if (std::string obstacle = ObstacleIn(relation); !obstacle.empty()) return obstacle;
-  return HasRightsToSwap(connection, name.schema) ? "" : "the user lacks a right that this needs";
+  // Without these, triggers, foreign keys or snapshots could be hidden from the user.
+  const bool may_swap =
+      connection.Value("SELECT " +
+                       HasRights(name.schema, {"PROCESS", "SELECT", "INSERT", "DELETE", "CREATE",
+                                               "ALTER", "DROP", "TRIGGER"})) == "1";
+  return may_swap ? "" : "the user lacks a right that this needs";
 }
 
 TableSwap::TableSwap(Session& session, TableName name, const Relation& relation)

@@ -69,6 +69,8 @@ void SetTls(MYSQL* handle, const Address& address) {
                  address.tls == TlsMode::kVerifyIdentity ? &Verify<TlsMode::kVerifyIdentity>
                  : address.tls == TlsMode::kVerifyCa     ? &Verify<TlsMode::kVerifyCa>
                                                          : &Verify<TlsMode::kRequired>);
+  // Given no authority, the library reads the system's, which takes longer than the login.
+  if (address.tls < TlsMode::kVerifyCa) mysql_options(handle, MYSQL_OPT_SSL_CAPATH, "/dev/null");
   for (const auto& [name, option] : kOptions) {
     if (const char* value = address.Find(name)) mysql_options(handle, option, value);
   }

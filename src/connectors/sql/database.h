@@ -40,6 +40,20 @@ struct ScratchTable {
   bool keeps_order = false;
 };
 
+/// What a statement needs that inserts the new rows and updates those that differ.
+struct Upsert {
+  /// As SQL.
+  std::string table;
+  std::vector<std::string> key;
+  std::vector<std::string> inserted;
+  std::vector<TargetColumn> updated;
+  /// Gives the `inserted` columns, from a table that goes by `alias`.
+  std::string select;
+  std::string alias;
+  /// Counts the rows that match none of the table's.
+  std::string count_new;
+};
+
 enum class SavepointStep : uint8_t {
   kSet,
   kKeep,  ///< Keeps what was done since the savepoint, and sets it anew.
@@ -104,6 +118,8 @@ class Database {
   virtual std::string UpdateFrom(const std::string& table, const std::string& scratch,
                                  std::span<const std::string> columns, const std::string& condition,
                                  const Merge& merge) const;
+  /// Under `Merge::upserts_at_once`.
+  virtual std::string UpsertStatement(const Upsert& /*upsert*/) const { return ""; }
   /// What to select for `Read` to give the column's value as `RowReader` needs it.
   virtual std::string ExactText(const TargetColumn& column) const { return SqlName(column.name); }
   /// The value in the one row of `value`, which is not NULL. Thread-safe.
@@ -165,6 +181,10 @@ class Database {
   /// Runs a statement, and returns the rows that it inserted, matched or deleted. Throws
   /// `RowRefused` if it fails, or bends a value, because of what some row holds.
   virtual uint64_t Execute(const std::string& sql) = 0;
+  /// Runs `UpsertStatement` for so many `rows`, and returns those that it inserted or changed.
+  virtual uint64_t RunUpsert(const Upsert& upsert, uint64_t /*rows*/) {
+    return Execute(UpsertStatement(upsert));
+  }
   /// Streams the rows of a query. `read` must not use this connection.
   virtual void Read(const std::string& sql, const RowReader& read) = 0;
   /// Keeping may throw `RowRefused` for a constraint that was deferred.

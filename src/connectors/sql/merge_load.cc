@@ -96,6 +96,29 @@ class MergeLoad : public Load {
     if (IsDoomed()) return std::move(receipt_);
 
     if (!request_.dry_run) Run(merge_.lock);
+    if (known_) {
+      receipt_.unchanged = known_->unchanged();
+      receipt_.skipped += known_->superseded();
+      receipt_.superseded += known_->superseded();
+    }
+    if (request_.dry_run || !merge_.upserts_at_once || !TryAtOnce()) MergeInSteps();
+    receipt_.notes.append_range(recipe_.notes);
+    return std::move(receipt_);
+  }
+
+  void Commit() override { database_.Commit(); }
+
+ private:
+  bool TryAtOnce() {
+    uint64_t written = 0;
+    if (Isolator(database_).Try([&] { written = database_.RunUpsert(sql_.AtOnce(), rows_); }))
+      return false;
+    receipt_.unchanged += rows_ - written;
+    RunUnlessDry(recipe_.after);
+    return true;
+  }
+
+  void MergeInSteps() {
     const bool may_reach_out = request_.mode == Mode::kOverwrite || !request_.delete_flag.empty();
     if (merge_.matches && may_reach_out && !spec_.scope.empty()) {
       Drop(sql_.ReachingOutOfScope(),
@@ -106,22 +129,12 @@ class MergeLoad : public Load {
     CountPlanned(planned);
     if (spec_.expected_unchanged) RequireUnchanged(spec_.expected_unchanged());
     if (spec_.samples_changes && merge_.matches) SampleChanges();
-    if (known_) {
-      receipt_.unchanged += known_->unchanged();
-      receipt_.skipped += known_->superseded();
-      receipt_.superseded += known_->superseded();
-    }
     Guard();
     CountRemoved();
     if (!request_.dry_run) Write(planned);
     receipt_.inserted = planned[Action::kInsert];
-    receipt_.notes.append_range(recipe_.notes);
-    return std::move(receipt_);
   }
 
-  void Commit() override { database_.Commit(); }
-
- private:
   uint64_t Run(const std::string& statement) {
     return statement.empty() ? 0 : database_.Execute(statement);
   }
@@ -210,7 +223,7 @@ class MergeLoad : public Load {
     receipt_.skipped += planned[Action::kSkip];
     // To an overwrite, a row that is already there is as good as written.
     if (!request_.MatchesByKey()) return;
-    receipt_.unchanged = rows_;
+    receipt_.unchanged += rows_;
     for (const auto& [action, count] : planned) receipt_.unchanged -= count;
   }
 
@@ -378,6 +391,23 @@ bool CanCompareOnClient(const Merge& merge, const LoadSpec& spec, const ExportRe
          std::ranges::none_of(spec.columns, &TargetColumn::respells);
 }
 
+bool CanUpsertAtOnce(const Table& table, const Merge& merge, const LoadSpec& spec,
+                     const ExportRequest& request) {
+  // Each of these needs to know what becomes of each row, or that rows go in a certain order.
+  const bool needs_steps = merge.removal != Removal::kNone || merge.refers_to_itself ||
+                           !request.delete_flag.empty() || !spec.scope.empty() || request.verify ||
+                           request.changes || spec.on_cluster || !spec.added.empty();
+  // The statement makes a whole new row even where it then updates, so no default may be worked
+  // out.
+  const auto is_settled = [&](const TargetColumn& column) {
+    return std::ranges::contains(spec.columns, column.name, &TargetColumn::name) ||
+           column.generated || (column.nullable && !column.has_default);
+  };
+  return request.mode == Mode::kUpsert && !needs_steps && !table.is_indirect &&
+         std::ranges::is_permutation(merge.key, table.primary_key) &&
+         spec.columns.size() > merge.key.size() && std::ranges::all_of(table.columns, is_settled);
+}
+
 std::vector<std::string> DescribeMerge(const Database& database, const Recipe& recipe,
                                        const LoadSpec& spec, const ExportRequest& request) {
   ExportRequest real = request;
@@ -386,6 +416,10 @@ std::vector<std::string> DescribeMerge(const Database& database, const Recipe& r
   const Merge& merge = sql.merge();
   std::vector<std::string> statements = sql.CreateScratchTables();
   statements.push_back(merge.lock);
+  if (merge.upserts_at_once) {
+    statements.push_back(database.UpsertStatement(sql.AtOnce()));
+    return statements;
+  }
   if (merge.matches) statements.push_back(sql.Classify());
   if (merge.removal != Removal::kNone) statements.push_back(sql.Remove());
   for (const Action action : ActionsInOrder(merge)) {

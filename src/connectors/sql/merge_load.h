@@ -23,4 +23,9 @@ std::vector<std::string> DescribeMerge(const Database& database, const Recipe& r
 std::unique_ptr<Load> MergeStaged(Database& database, const Recipe& recipe, const LoadSpec& spec,
                                   const ExportRequest& request, const Digest& sent);
 
+/// Whether one statement of the dialect could do the merge, as far as the request and the columns
+/// go.
+bool CanUpsertAtOnce(const Table& table, const Merge& merge, const LoadSpec& spec,
+                     const ExportRequest& request);
+
 }  // namespace wharf

@@ -149,6 +149,14 @@ std::string MergeSql::DropMarked() const {
                      changes_.name);
 }
 
+std::vector<TargetColumn> MergeSql::Updated() const {
+  std::vector<TargetColumn> columns = spec_.columns;
+  std::erase_if(columns, [&](const TargetColumn& column) {
+    return !HasSpellings(column) && std::ranges::contains(merge_.key, column.name);
+  });
+  return columns;
+}
+
 std::string MergeSql::Differs() const {
   std::vector<TargetColumn> compared;
   Names tests;
@@ -218,14 +226,24 @@ std::string MergeSql::Apply(Action action, const std::string& range) const {
                        origin(), chosen,
                        merge_.matches || merge_.in_source_order ? " ORDER BY s." + Id() : "");
   }
-  Names assigned;
-  for (const TargetColumn& column : spec_.columns) {
-    if (HasSpellings(column) || !std::ranges::contains(merge_.key, column.name))
-      assigned.push_back(column.name);
-  }
   std::string condition = Equal(merge_.key, "t.", merge_.key, "s.") + " AND " + chosen;
   if (!merge_.key_is_unique) condition += " AND (" + Differs() + ")";
-  return database_.UpdateFrom(target_, origin(), assigned, condition, merge_);
+  return database_.UpdateFrom(target_, origin(), NamesOf(Updated()), condition, merge_);
+}
+
+Upsert MergeSql::AtOnce() const {
+  const Names names = NamesOf(spec_.columns);
+  return {.table = target_,
+          .key = merge_.key,
+          .inserted = names,
+          .updated = Updated(),
+          .select =
+              fmt::format("SELECT {} FROM {} {} WHERE 1 = 1{}", SqlNames(names), rows_.name,
+                          Inner(), merge_.in_key_order ? " ORDER BY " + SqlNames(merge_.key) : ""),
+          .alias = Inner(),
+          .count_new = fmt::format(
+              "SELECT COUNT(*) FROM {} s LEFT JOIN {} t ON {} WHERE t.{} IS NULL", rows_.name,
+              target_, Equal(merge_.key, "t.", merge_.key, "s."), SqlName(merge_.key.front()))};
 }
 
 std::string MergeSql::HasKeyIn(const std::string& scratch, const std::string& condition) const {

@@ -61,6 +61,9 @@ class MergeSql {
   /// `range` is a condition on `kRowIdColumn`, or empty for all rows.
   std::string Apply(Action action, const std::string& range) const;
 
+  /// Stands for `Classify` and every `Apply`.
+  Upsert AtOnce() const;
+
   /// Queries that count the rows which a cascade through `reference` would change.
   std::vector<std::string> Guards(const Reference& reference) const;
   std::string CountInScope() const;
@@ -73,6 +76,7 @@ class MergeSql {
  private:
   std::string HasKeyIn(const std::string& scratch, const std::string& condition) const;
   std::string Going() const;
+  std::vector<TargetColumn> Updated() const;
   std::string Differs() const;
   std::vector<TargetColumn> ColumnsNamed(std::span<const std::string> names) const;
 

@@ -38,6 +38,9 @@ struct Merge {
   std::string insert_suffix;
   /// For the dialect to set: `Database::StreamStage` can stand in for the INSERT of all rows.
   bool streams = false;
+  /// For the dialect to set where `CanUpsertAtOnce`, and its `Database::UpsertStatement` does just
+  /// what the usual steps would. They follow only if it refuses a row.
+  bool upserts_at_once = false;
   /// For the dialect to set: the target is visited in the order of the key.
   bool in_key_order = false;
   /// For the dialect to set where `CanCompareOnClient`, and reading the target costs less than

@@ -90,7 +90,7 @@ std::optional<Relation> DescribeRelation(const Handle& handle, const std::string
   const Rows found = handle.Query(fmt::format(R"(
 SELECT s.name, s.type = 'view', s.sql LIKE '%conflict%', (SELECT strict FROM pragma_table_list(s.name)),
        EXISTS (SELECT 1 FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = s.name COLLATE NOCASE),
-       EXISTS (SELECT 1 FROM pragma_index_list(s.name))
+       EXISTS (SELECT 1 FROM pragma_index_list(s.name)), s.rootpage = 0
 FROM sqlite_schema AS s WHERE s.type IN ('table', 'view') AND s.name = {} COLLATE NOCASE)",
                                               Enclose(name, '\'')));
   if (found.empty()) return std::nullopt;
@@ -99,6 +99,7 @@ FROM sqlite_schema AS s WHERE s.type IN ('table', 'view') AND s.name = {} COLLAT
   Relation relation = {.table = {.sql_name = SqlName(own_name), .is_indirect = facts[1] == "1"},
                        .has_triggers = facts[4] == "1",
                        .has_indexes = facts[5] == "1",
+                       .is_virtual = facts[6] == "1",
                        .has_conflict_clauses = facts[2] == "1"};
   ReadColumns(handle, own_name, facts[3] == "1", relation.table);
   relation.has_indexes |= !relation.table.primary_key.empty();

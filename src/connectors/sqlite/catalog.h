@@ -13,6 +13,7 @@ struct Relation {
   Table table;
   bool has_triggers = false;
   bool has_indexes = false;
+  bool is_virtual = false;
   /// It may be declared to skip or replace rows that break a constraint.
   bool has_conflict_clauses = false;
 };

@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <list>
 
 #include "base/random_id.h"
 #include "base/strings.h"
+#include "connectors/sql/merge_load.h"
 #include "connectors/sqlite/catalog.h"
 #include "connectors/sqlite/column_types.h"
 #include "connectors/sqlite/insert_writer.h"
@@ -113,6 +115,14 @@ class SqliteDatabase : public Database {
         "the file's write lock: writers wait, and so do readers unless it is in WAL mode"};
     if (recipe.merge) {
       recipe.merge->verb_suffix = verb_suffix;
+      // ON CONFLICT goes by the collation of the key's index, which may not be that of its column.
+      const auto is_text_key = [&](const TargetColumn& column) {
+        return column.type.kind != Kind::kInteger && std::ranges::contains(spec.key, column.name);
+      };
+      recipe.merge->upserts_at_once = recipe.shape == Recipe::Shape::kKeep && !table.has_triggers &&
+                                      !table.has_conflict_clauses && !table.is_virtual &&
+                                      std::ranges::none_of(spec.columns, is_text_key) &&
+                                      CanUpsertAtOnce(table.table, *recipe.merge, spec, request_);
       handle_->Query(fmt::format("PRAGMA temp.cache_size = -{}", spec.buffer_bytes / 2 / kKiB));
       return;
     }
@@ -138,6 +148,15 @@ class SqliteDatabase : public Database {
     for (const TargetColumn& column : columns)
       tests.push_back(fmt::format("{0}{2} IS {1}{2} COLLATE BINARY", a, b, SqlName(column.name)));
     return fmt::format("0 IN ({})", Join(tests, ", "));
+  }
+
+  std::string UpsertStatement(const Upsert& upsert) const override {
+    const std::vector<std::string> updated = NamesOf(upsert.updated);
+    return fmt::format(
+        "INSERT INTO {} AS t ({}) {} ON CONFLICT ({}) DO UPDATE SET ({}) = ({}) WHERE {}",
+        upsert.table, SqlNames(upsert.inserted), upsert.select, SqlNames(upsert.key),
+        SqlNames(updated), SqlNames(updated, "excluded."),
+        RowsDiffer(upsert.updated, "t.", "excluded."));
   }
 
   LongText LongTextType() const override { return {"TEXT", kMiB}; }
