@@ -5,8 +5,6 @@ from dataclasses import replace
 from bench.data import Column, Shape, mixed_columns, random, with_digits_for_booleans, words
 
 
-
-
 def _long_decimal(seed: int) -> str:
     whole = f"{random(seed, 10**14)}::hugeint * {10**14} + {random(seed + 1, 10**14)}"
     return f"({whole})::numeric(38,9) + {random(seed + 2, 10**9)} * 0.000000001"
@@ -24,9 +22,7 @@ def edge_shapes(rows: int) -> dict[str, Shape]:
         Column("grid", "integer[][]", f"list_transform(range(1 + {random(2, 4)}), {pairs})"),
         Column("tags", "text[]", f"string_split({words(3, 1, 6)}, ' ')"),
     ]
-    decimals = [
-        Column(f"d{n}", "numeric(38,9)", _long_decimal(10 * n)) for n in range(3)
-    ]
+    decimals = [Column(f"d{n}", "numeric(38,9)", _long_decimal(10 * n)) for n in range(3)]
     listed = [
         Shape("mixed", rows, mixed),
         Shape("ten", 10, mixed),

@@ -120,8 +120,15 @@ bool Number::LimitScale(int scale, bool round) {
 
 Int128 Number::Unscaled(int scale) const {
   if (IsZero()) return 0;
+  // In runs, since 128 bits are slow to multiply.
+  constexpr size_t kRun = 18;
   Int128 value = 0;
-  for (const char digit : digits_) value = value * 10 + (digit - '0');
+  for (size_t at = 0; at < digits_.size(); at += kRun) {
+    const std::string_view run = std::string_view(digits_).substr(at, kRun);
+    int64_t part = 0;
+    for (const char digit : run) part = part * 10 + (digit - '0');
+    value = value * kPowersOfTen[run.size()] + part;
+  }
   value *= kPowersOfTen[exponent_ + scale];
   return negative_ ? -value : value;
 }

@@ -123,7 +123,7 @@ std::string HasRights(const std::string& schema, std::initializer_list<std::stri
       "SELECT grantee, privilege_type FROM information_schema.schema_privileges WHERE {} "
       "LIKE table_schema AND privilege_type <> 'SELECT') p "
       "WHERE REPLACE(grantee, '''', '') = CURRENT_USER() AND privilege_type IN ('{}')) = {}",
-      Literal(schema), fmt::join(rights, "', '"), rights.size());
+      Literal(schema), fmt::join(rights.begin(), rights.end(), "', '"), rights.size());
 }
 
 bool ClashesOnlyOnKey(Connection& connection, const TableName& name, const Relation& relation) {

@@ -44,7 +44,7 @@ constexpr std::string_view kSessionSettings =
     "= 1, "
     "sql_quote_show_create = 1, lc_messages = 'en_US', wait_timeout = 86400, "
     "net_read_timeout = 600, net_write_timeout = 600, max_sort_length = 16384, sort_buffer_size = "
-    "8388608, tmp_table_size = GREATEST(@@tmp_table_size, 134217728)";
+    "8388608, tmp_table_size = 134217728";
 
 Error Describe(MYSQL* handle) {
   const bool waited = std::ranges::contains(kLockFaults, mysql_errno(handle));

@@ -27,10 +27,13 @@ Column QuoteWhereNeeded(const Column& text, char delimiter, bool any_delimiter) 
   while (first < text.size && (text.IsNull(first) || !needs_quotes(first))) ++first;
   if (first == text.size) return text;
 
+  // Room for the usual case is made at once, so that long texts are not moved as the buffer grows.
+  size_t usual = 4 * text.size;
+  for (size_t row = 0; row < text.size; ++row) usual += text.Length(row) + text.Length(row) / 16;
   Findings none;
   return MapText(text, text.type, none, [&](size_t row, Buffer& out) {
     std::string_view rest = text.Text(row);
-    char* at = out.Room(2 * rest.size() + 2);
+    char* at = out.Room(2 * rest.size() + 2 + std::exchange(usual, 0));
     if (row < first || !needs_quotes(row)) {
       out.EndAt(CopyPadded(at, rest.data(), rest.size()));
       return nullptr;

@@ -127,3 +127,10 @@ def test_a_scope_on_a_column_that_the_source_lacks_is_refused(wharf, table):
     table.create("id int, d int DEFAULT 1")
     options = ["--mode", "overwrite", "--replace-where", '"d" <> 1']
     assert "source" in refusal(wharf, table, "id\n1\n", *options)["hint"]
+
+
+def test_an_upsert_goes_by_the_collation_of_the_column_not_of_its_index(wharf, table):
+    table.create("id text, v integer, PRIMARY KEY (id COLLATE NOCASE)", "'a', 1")
+    report = load(wharf, table, "id,v\nA,2\nb,3\n", "--mode", "upsert", "--on-invalid", "drop")
+    assert report["rows"]["rejected"] == 1
+    assert table.query("SELECT * FROM t ORDER BY id") == [("a", 1), ("b", 3)]
