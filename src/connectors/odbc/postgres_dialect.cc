@@ -185,6 +185,8 @@ class PostgresDialect : public StandardDatabase {
     return Parameter::AsText(column.type);
   }
 
+  bool ListsRows() const override { return true; }
+
   /// The driver drops offsets and fractions, and mends years that it takes for slips.
   std::string AsExactText(const ResultColumn& column) const override {
     const std::string name = SqlName(column.name);

@@ -66,7 +66,8 @@ void StandardDatabase::Refine(Recipe& recipe, const LoadSpec& spec) {
     recipe.merge->insert_suffix = insert_suffix_;
     return;
   }
-  recipe.name += recipe.isolates ? ", insert arrays under savepoints" : ", insert arrays";
+  recipe.name += ListsRows() ? ", multi-row INSERT" : ", insert arrays";
+  if (recipe.isolates) recipe.name += " under savepoints";
   if (recipe.reason.empty()) recipe.reason = "one transaction holds all the rows";
   recipe.bulk_statement = PlanInsert(recipe.destination, spec.columns, insert_suffix_).Sql();
 }
@@ -86,6 +87,7 @@ InsertPlan StandardDatabase::PlanInsert(const std::string& table,
                                         std::string_view suffix) const {
   InsertPlan plan = {
       fmt::format("INSERT INTO {} ({}){}", table, SqlNames(NamesOf(columns)), suffix)};
+  plan.lists_rows = ListsRows();
   for (const TargetColumn& column : columns) plan.parameters.push_back(ParameterFor(column));
   return plan;
 }

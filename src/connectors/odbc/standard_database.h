@@ -58,6 +58,8 @@ class StandardDatabase : public Database {
   virtual Parameter ParameterFor(const TargetColumn& column) const {
     return StandardParameter(column.type);
   }
+  /// As `InsertPlan::lists_rows`.
+  virtual bool ListsRows() const { return false; }
   /// An expression for the text of a result column that the driver would bend; empty for the rest.
   virtual std::string AsExactText(const ResultColumn& /*column*/) const { return ""; }
 
