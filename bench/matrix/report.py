@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bench.matrix.cells import cells
 from bench.matrix.chart import TITLES, chart
-from bench.matrix.timing import BEST_PATH, Figure, Matrix
+from bench.matrix.timing import BEST_PATH, NO_PEER, Figure, Matrix
 
 #: Between them they have each main source and each main sink.
 SCALED = [
@@ -53,7 +53,7 @@ def print_matrix(matrix: Matrix, words: set[str], runs: int) -> None:
                 print(f"| {cell} | failed: {str(error)[:300]} | | | |", flush=True)
     behind = sorted((f for f in figures if f.ratio < 1), key=lambda figure: figure.ratio)
     print("\nThe worst first:\n", header, *map(_row, behind), sep="\n")
-    with_peers = [figure for figure in figures if figure.peer != BEST_PATH]
+    with_peers = [figure for figure in figures if figure.peer not in (BEST_PATH, NO_PEER)]
     _print_summary(with_peers)
     (matrix.place.data / "matrix.svg").write_text(chart(with_peers))
     if failed:

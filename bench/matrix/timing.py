@@ -19,6 +19,7 @@ ENOUGH_SECONDS = 2.5
 #: Between files, a shape shows its costs only with this many times the rows.
 FILE_FACTOR = 4
 BEST_PATH = "Wharf from Parquet"
+NO_PEER = "none that leaves the same rows"
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,8 @@ class Matrix:
         ours = contender("wharf", self._interface(cell.interface, options))
         job = Job(str(cell), ours, [contender(name, run) for name, run in peers.items()])
         mine, theirs = compare(job, runs, ENOUGH_SECONDS)
-        assert theirs
+        if theirs is None or math.isinf(theirs.seconds):
+            return Figure(cell, mine.seconds, NO_PEER, math.nan)
         return Figure(cell, mine.seconds, theirs.name, theirs.seconds)
 
     def measure(self, source: str, sink: str, shape: Shape) -> Timing:

@@ -148,6 +148,13 @@ def test_partitions_outside_a_filter_are_not_opened(wharf):
     wharf.fail("lake", "out.csv", "--where", "zone = 'a' AND id = 1 OR id = 3")
 
 
+@pytest.mark.parametrize("day", ["2025-03-01", "2025-02-28"])
+def test_a_column_of_the_files_is_not_judged_by_a_folder_of_its_name(wharf, day):
+    wharf.write("lake/day=2025-03-01/x.csv", f"id,day\n1,{day}\n")
+    wharf.write("lake/day=2025-03-02/x.csv", f"id,day\n2,2025-03-02\n3,{day}\n")
+    assert ids(wharf, "lake", "--where", f"day = '{day}'") == [1, 3]
+
+
 @pytest.mark.parametrize(
     ("condition", "expected"),
     [("n > 10", [3]), ("n > '10'", [3]), ("n = 10", []), ("n < 9.5", [1])],

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "base/strings.h"
 #include "connectors/files/file_table.h"
@@ -27,6 +28,15 @@ class FileSource : public FileTable {
   const Provenance& provenance() const override { return provenance_; }
   std::string BaseName() const override { return listing_.base_name(); }
   bool Covers(const std::string& path) const override { return listing_.Covers(path); }
+
+  /// Whether a file has a column of its own for a key, so that folders say nothing of the rows.
+  bool OverridesFolders() const {
+    return std::ranges::any_of(members(), [](const Member& member) {
+      return std::ranges::any_of(std::views::keys(member.partitions), [&](size_t position) {
+        return std::ranges::contains(member.positions, position);
+      });
+    });
+  }
 
   std::vector<std::string> Notes() const override {
     std::vector<std::string> notes = FileTable::Notes();
@@ -116,10 +126,10 @@ std::vector<ListedFile> Prune(const std::vector<ListedFile>& files, const Export
 std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportRequest& request) {
   ReadOptions options = request.read;
   options.threads = Resources::For(request).threads;
-  Provenance provenance = {
+  const Provenance provenance = {
       .identity = location.path == "-" ? "-" : location.storage->Resolve(location.path),
       .opened_at = std::chrono::system_clock::now()};
-  Listing listing =
+  const Listing listing =
       ListSettled(location, request.partition, request.lock_timeout, options.threads,
                   request.no_subfolders ? Listing::Depth::kTop : Listing::Depth::kAny);
   if (listing.files().empty() && !listing.passed_over().empty()) {
@@ -127,21 +137,28 @@ std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportReq
         .Hint("name one of them, or all with a glob that ends in /*");
   }
   if (listing.files().empty()) throw NoFiles(location, request);
-  std::vector<ListedFile> files = Prune(listing.files(), request);
-  if (!request.only_files.empty()) {
-    std::erase_if(files, [&](const ListedFile& file) {
-      return !request.only_files.contains(file.input.name);
-    });
-    if (files.empty()) throw NoFiles(location, request);
-  }
-  const std::string first = files.front().input.name;
-  const bool leaves_some_out = !request.partition.empty() || files.size() < listing.files().size();
-  std::set<std::string> text_keys = leaves_some_out && request.date_patterns.empty()
-                                        ? TextKeys(listing)
-                                        : std::set<std::string>();
-  auto source = std::make_unique<FileSource>(std::move(listing), std::move(files), options,
-                                             location.storage->Concurrency(options.threads),
-                                             std::move(text_keys), std::move(provenance));
+  std::string first;
+  const auto open = [&](std::vector<ListedFile> files) {
+    if (!request.only_files.empty()) {
+      std::erase_if(files, [&](const ListedFile& file) {
+        return !request.only_files.contains(file.input.name);
+      });
+      if (files.empty()) throw NoFiles(location, request);
+    }
+    first = files.front().input.name;
+    const bool leaves_some_out =
+        !request.partition.empty() || files.size() < listing.files().size();
+    std::set<std::string> text_keys = leaves_some_out && request.date_patterns.empty()
+                                          ? TextKeys(listing)
+                                          : std::set<std::string>();
+    return std::make_unique<FileSource>(listing, std::move(files), options,
+                                        location.storage->Concurrency(options.threads),
+                                        std::move(text_keys), provenance);
+  };
+  std::vector<ListedFile> kept = Prune(listing.files(), request);
+  const bool is_pruned = kept.size() < listing.files().size();
+  std::unique_ptr<FileSource> source = open(std::move(kept));
+  if (is_pruned && source->OverridesFolders()) source = open(listing.files());
   // A table without even its header is more likely cut off than empty.
   if (source->schema().empty() && WantsHeader(first, options))
     throw Error(Code::kInvalidData, "is empty: it has not even a header").At({first});
