@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "base/units.h"
 #include "engine/logbook.h"
 #include "types/names.h"
-#include "base/units.h"
 
 namespace wharf {
 namespace {
@@ -104,7 +104,8 @@ void Survey::ReadSample(const Resources& resources, Progress& progress) {
     if (!batch) return;
     constexpr size_t kBytesForOneThread = 256 * kKiB;
     profiles_.assign(rules_.size(), {});
-    ForEachInParallel(rules_.size(), batch->source_bytes < kBytesForOneThread ? 1 : resources.threads,
+    ForEachInParallel(rules_.size(),
+                      batch->source_bytes < kBytesForOneThread ? 1 : resources.threads,
                       [&](size_t i) { profiles_[i].Add(*batch, i, rules_[i]); });
   });
   inferred_ = Infer(profiles_, rules_);

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/cancel.h"
+#include "base/units.h"
 #include "catalog/accounts.h"
 #include "jobs/dispatcher.h"
 #include "jobs/notifier.h"
@@ -77,9 +78,18 @@ void Announce(Catalog& catalog, const ServeOptions& options, int port) {
   File::Inherited(STDOUT_FILENO, "standard output").Write(text);
 }
 
+/// The allocator is set up for exports, and would keep all that a burst of requests has used.
+void ReturnFreedMemory() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started.
+  mallopt(M_TRIM_THRESHOLD, 64 * kKiB);
+  mallopt(M_TOP_PAD, 0);
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
 }  // namespace
 
 void Serve(const ServeOptions& options) {
+  ReturnFreedMemory();
   Catalog catalog;
   const File lock = File::Open(catalog.home() / "server.lock", O_RDWR | O_CREAT);
   if (flock(lock.fd(), LOCK_EX | LOCK_NB) != 0)
@@ -105,7 +115,6 @@ void Serve(const ServeOptions& options) {
     Repeat([&] {
       const uint64_t rings = services.run_ended.rings();
       services.catalogs.Shrink();
-      // The allocator is set up for exports, and would keep all that a burst of requests has used.
       malloc_trim(0);
       services.run_ended.Await(rings, 1s);
     });

@@ -78,7 +78,6 @@ char* WriteFloat(char* out, Float value) {
   return static_cast<Float>(static_cast<int64_t>(value)) == value ? WriteLiteral(out, ".0") : out;
 }
 
-
 /// For digits or a scale beyond 64 bits. Dividing those is slow, so it is done once.
 char* WriteLongDecimal(char* out, UInt128 magnitude, int scale) {
   constexpr int kLowDigits = 19;
