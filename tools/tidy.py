@@ -22,18 +22,14 @@ PROJECT_INCLUDE = re.compile(r'^#include "(.+)"', re.MULTILINE)
 
 
 #: Parsing these anew would take most of the time of each file.
-PRECOMPILED = (
-    "algorithm array chrono cmath condition_variable deque filesystem functional future list map "
-    "memory mutex optional random ranges set span string thread unordered_map unordered_set vector "
-    "fmt/format.h"
-)
+PRECOMPILED = (ROOT / "cmake" / "common_headers.txt").read_text().split()
 #: What must be the same for every file, for it to use those.
 FLAGS = [f"-isystem{BUILD_ENV}/include", "-O2", "-fPIC", "-pthread"]
 
 
 def precompile(build_dir: str, command: str) -> Path:
     header = Path(build_dir, "tidy.h")
-    header.write_text("".join(f"#include <{name}>\n" for name in PRECOMPILED.split()))
+    header.write_text("".join(f"#include {name}\n" for name in PRECOMPILED))
     compiled = header.with_suffix(".pch")
     flags = [word for word in shlex.split(command) if word.startswith(("-D", "-std", "-f", "-m"))]
     toolchain = ["-ccc-install-dir", f"{BUILD_ENV}/bin", "-fpch-instantiate-templates"]

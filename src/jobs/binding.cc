@@ -34,7 +34,7 @@ void ActAsOwnerOf(Catalog& catalog, const Object& object) {
 
 std::string LocationAt(Catalog& catalog, const Object& holder, const std::string& field,
                        const Json& place, std::string& table) {
-  const std::optional<Reference> to = ReferenceIn(catalog, place);
+  const std::optional<Referent> to = ReferenceIn(catalog, place);
   if (!to) return Unseal(catalog, holder, field, place);
   std::string start = LocationOf(catalog, to->object);
   if (IsDatabase(start)) {
@@ -57,7 +57,7 @@ void Binding::Set(std::string_view option, const std::string& value) {
 }
 
 void Binding::SetSource(const Object& holder, const std::string& field, const Json& place) {
-  std::optional<Reference> to = ReferenceIn(catalog_, place);
+  std::optional<Referent> to = ReferenceIn(catalog_, place);
   if (to && to->object.kind == ObjectKind::kLink) return FollowLink(to->object);
   if (!to || !to->object.HasResults()) {
     std::string table = request.source_table;

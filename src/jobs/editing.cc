@@ -89,7 +89,7 @@ void KeepUpload(Catalog& catalog, const Draft& draft, Object& object, const Obje
   object.definition["file"] = stays ? had : LinkIn(catalog, object.id, draft.new_file, name);
 }
 
-void CheckUse(const Object& object, const PlaceField& place, const Reference& to) {
+void CheckUse(const Object& object, const PlaceField& place, const Referent& to) {
   const std::string_view kind = KindName(to.object.kind);
   if ((place.name == "upload" || place.name == "import") && place.name != kind)
     throw Error(Code::kUsage, "{} is no {}", to.object.path, place.name);
@@ -117,7 +117,7 @@ void CheckUse(const Object& object, const PlaceField& place, const Reference& to
 void CheckUses(Catalog& catalog, Object object) {
   bool has_input = false;
   for (const PlaceField& place : PlacesOf(object.kind, object.definition)) {
-    const std::optional<Reference> to = ReferenceIn(catalog, *place.value);
+    const std::optional<Referent> to = ReferenceIn(catalog, *place.value);
     if (to) CheckUse(object, place, *to);
     has_input |= to && to->object.HasResults();
   }
@@ -147,7 +147,7 @@ void Store(Catalog& catalog, Object& object, const Object& earlier) {
 /// A job that is new to an export-only workbook holds its latest result.
 void ExpectDelivery(Catalog& catalog, const Object& job) {
   catalog.Change("DELETE FROM deliveries WHERE job = ?", {job.id});
-  const std::optional<Reference> to = ReferenceIn(catalog, job.definition["source"]);
+  const std::optional<Referent> to = ReferenceIn(catalog, job.definition["source"]);
   if (to && to->object.kind == ObjectKind::kWorkbook && ResultsKept(to->object.definition) == 0)
     catalog.Change(
         "INSERT INTO deliveries (job, result) SELECT ?, run FROM results WHERE object = ? ORDER BY "

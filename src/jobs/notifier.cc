@@ -38,7 +38,7 @@ void Mail(Catalog& catalog, const std::string& to, const Json& run) {
 }
 
 void Post(Catalog& catalog, const Object& object, const Json& recipient, const Json& run) {
-  const std::optional<Reference> to = ReferenceIn(catalog, recipient);
+  const std::optional<Referent> to = ReferenceIn(catalog, recipient);
   if (to) Caller(catalog, object.owner).Require(Right::kUse, to->object.path);
   const std::string url = ExpandPlaceholders(to ? Below(LocationOf(catalog, to->object), to->rest)
                                                 : Unseal(catalog, object, "notify", recipient));

@@ -61,7 +61,7 @@ Json DataPlace(Catalog& catalog, const Caller& caller, const std::string& text) 
   throw Error(Code::kNotFound, "there is no sheet, upload, import or link at {}", path);
 }
 
-std::string ShownPlace(const PlaceField& place, const Reference& to) {
+std::string ShownPlace(const PlaceField& place, const Referent& to) {
   if (to.object.kind == ObjectKind::kConnection)
     return (place.role == Role::kConnection ? "" : "@") + to.object.name() + to.rest;
   const bool is_bare = place.role == Role::kData ||
@@ -88,9 +88,9 @@ std::vector<PlaceField> PlacesOf(ObjectKind kind, Json& definition) {
   return places;
 }
 
-std::optional<Reference> ReferenceIn(Catalog& catalog, const Json& place) {
+std::optional<Referent> ReferenceIn(Catalog& catalog, const Json& place) {
   if (!place.is_object()) return std::nullopt;
-  return Reference{LoadObject(catalog, place["id"]), place["rest"]};
+  return Referent{LoadObject(catalog, place["id"]), place["rest"]};
 }
 
 bool IsLocalPath(const std::string& location) {
@@ -138,7 +138,7 @@ Json ShownDefinition(Catalog& catalog, const Object& object) {
   for (const PlaceField& place : PlacesOf(object.kind, definition)) {
     // The job of a command outlasts its connections.
     if (place.value->is_object() && !FindObject(catalog, (*place.value)["id"])) *place.value = "@";
-    if (const std::optional<Reference> to = ReferenceIn(catalog, *place.value))
+    if (const std::optional<Referent> to = ReferenceIn(catalog, *place.value))
       *place.value = ShownPlace(place, *to);
   }
   return definition;

@@ -33,13 +33,13 @@ struct PlaceField {
 std::vector<PlaceField> PlacesOf(ObjectKind kind, Json& definition);
 
 /// What a place refers to.
-struct Reference {
+struct Referent {
   Object object;
   /// What follows a connection's name, or a workbook's sheet.
   std::string rest;
 };
 /// Nothing for a text.
-std::optional<Reference> ReferenceIn(Catalog& catalog, const Json& place);
+std::optional<Referent> ReferenceIn(Catalog& catalog, const Json& place);
 
 /// Whether it is a path of this machine, as opposed to a URL or what a placeholder will say.
 bool IsLocalPath(const std::string& location);

@@ -71,7 +71,7 @@ void RequireReach(Catalog& catalog, const Caller& caller, const Object& object) 
   if (caller.IsLocal()) return;
   Json definition = object.definition;
   for (const PlaceField& place : PlacesOf(object.kind, definition)) {
-    if (const std::optional<Reference> to = ReferenceIn(catalog, *place.value)) {
+    if (const std::optional<Referent> to = ReferenceIn(catalog, *place.value)) {
       RequireUse(caller, place, to->object);
     } else if (place.role == Role::kLocalFile) {
       throw Error(Code::kForbidden, "{} can be set only from the command line", place.name);

@@ -195,6 +195,7 @@ class MysqlDatabase : public Database {
 
   std::string UpsertStatement(const Upsert& upsert) const override {
     std::vector<std::string> assignments;
+    assignments.reserve(upsert.updated.size());
     for (const TargetColumn& column : upsert.updated)
       assignments.push_back(fmt::format("{1} = {0}.{1}", upsert.alias, SqlName(column.name)));
     return fmt::format("INSERT INTO {} ({}) {} ON DUPLICATE KEY UPDATE {}", upsert.table,
