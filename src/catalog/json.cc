@@ -16,19 +16,21 @@ std::string ToText(const Json& json, int indent) {
 
 Json ParseJson(std::string_view text) {
   constexpr int kDeepest = 32;
-  // For each key and each object, the parser goes through those before it.
+  // For each key, the parser goes through those before it.
   constexpr int kMostMembers = 20'000;
   int members = 0;
-  Json json = Json::parse(
+  // This pass keeps nothing: with a callback, each object that is kept costs a look at all others.
+  std::ignore = Json::parse(
       text,
       [&](int depth, Json::parse_event_t event, Json& /*value*/) {
         members += static_cast<int>(event == Json::parse_event_t::key ||
                                     event == Json::parse_event_t::object_start);
         if (depth > kDeepest || members > kMostMembers)
           throw Error(Code::kUsage, "the JSON is nested too deeply, or has too many members");
-        return true;
+        return false;
       },
       false);
+  Json json = Json::parse(text, nullptr, false);
   if (json.is_discarded()) throw Error(Code::kUsage, "the text is not JSON");
   return json;
 }

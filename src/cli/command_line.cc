@@ -148,6 +148,27 @@ Command ParseOther(std::span<const std::string> words, bool asks_help) {
       .Hint(fmt::format("see wharf {}--help", family.empty() ? "" : words.front() + " "));
 }
 
+/// For export and inspect.
+Command ParseRequest(const std::string& verb, std::span<const std::string> arguments) {
+  const bool exports = verb == "export";
+  Command command = {.verb = exports ? Command::Verb::kExport : Command::Verb::kInspect};
+  CLI::App app;
+  app.add_option("SOURCE", command.request.source);
+  if (exports) {
+    app.add_option("TARGET", command.request.target);
+  } else {
+    app.add_option("--rows", command.first_rows);
+  }
+  app.add_flag("--json", command.json);
+  for (const OptionGroup& group : OptionGroups()) {
+    if (!exports && !group.concerns_source) continue;
+    for (const Option& option : group.options) AddOption(app, option, command.request);
+  }
+  Parse(app, arguments, verb, exports ? "TARGET" : "SOURCE",
+        exports ? "a SOURCE and a TARGET" : "a SOURCE");
+  return command;
+}
+
 }  // namespace
 
 Command ParseCommandLine(std::span<const std::string> arguments) {
@@ -171,23 +192,7 @@ Command ParseCommandLine(std::span<const std::string> arguments) {
   if (!exports && verb != "inspect")
     return ParseOther(arguments.subspan(arguments[0] == "help" ? 1 : 0), asks_help);
   if (asks_help) return Printing(exports ? ExportHelp() : InspectHelp());
-
-  Command command = {.verb = exports ? Command::Verb::kExport : Command::Verb::kInspect};
-  CLI::App app;
-  app.add_option("SOURCE", command.request.source);
-  if (exports) {
-    app.add_option("TARGET", command.request.target);
-  } else {
-    app.add_option("--rows", command.first_rows);
-  }
-  app.add_flag("--json", command.json);
-  for (const OptionGroup& group : OptionGroups()) {
-    if (!exports && !group.concerns_source) continue;
-    for (const Option& option : group.options) AddOption(app, option, command.request);
-  }
-  Parse(app, arguments.subspan(1), verb, exports ? "TARGET" : "SOURCE",
-        exports ? "a SOURCE and a TARGET" : "a SOURCE");
-  return command;
+  return ParseRequest(verb, arguments.subspan(1));
 }
 
 }  // namespace wharf::cli

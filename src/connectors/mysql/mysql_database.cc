@@ -66,8 +66,11 @@ class MysqlDatabase : public Database {
         fmt::format("SET SESSION TRANSACTION ISOLATION LEVEL {}", IsolationFor(request_)));
 
     std::optional<TableName> found;
-    if (request_.mode == Mode::kAppend && !request_.IsIncremental())
+    if (request_.mode == Mode::kAppend && !request_.IsIncremental()) {
       found = FindTable(connection(), name_);
+      // Within one transaction, a second look would see what the first did.
+      if (!found) connection().Run("COMMIT");
+    }
     if (!request_.dry_run) {
       // Two runs that would both create the table take turns, and the second finds it.
       if (!found) session_->ClaimTable(name_.name);
