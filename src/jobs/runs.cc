@@ -220,8 +220,9 @@ void EndRun(Catalog& catalog, int64_t run, const Ending& ending, std::string_vie
         "FROM deliveries WHERE job = ?1)",
         {object.id});
   QueueNotices(catalog, object, run, status);
-  transaction.Commit();
+  // First, since nothing would remove it after a kill just past the commit.
   fs::remove(PathOf(catalog, object.id, run, RunFile::kProgress));
+  transaction.Commit();
 }
 
 void SettleDeadRuns(Catalog& catalog) {
