@@ -10,10 +10,10 @@ pytest.register_assert_rewrite("tests.stress.full_disk")
 
 
 @pytest.fixture
-def disk(wharf):
-    """Of 64 MiB, in the sight of `wharf`."""
+def disk(wharf, tmp_path_factory):
+    """Of 64 MiB, in the sight of `wharf`. Its path is short enough to hold sockets."""
     try:
-        with small_disk(wharf.folder / "disk", 64 << 20) as disk:
+        with small_disk(tmp_path_factory.mktemp("d") / "disk", 64 << 20) as disk:
             wharf.program = disk.admit(wharf.program, wharf.folder / "wharf-with-disk")
             yield disk
     except CannotMountError as error:
