@@ -230,7 +230,7 @@ class Sqlite(SqlEndpoint):
         return f".import --csv --skip 1 '{csv}' {table}"
 
     def copy_out(self, table: str, shape: Shape) -> list[str]:
-        return [".headers on", ".mode csv", r".separator , \n", f"SELECT * FROM {table}"]
+        return [".headers on", ".mode csv", r'.separator , "\n"', f"SELECT * FROM {table}"]
 
     def truncate(self) -> str:
         return "DELETE FROM t"

@@ -23,7 +23,7 @@ class File(Endpoint):
         path = self.place.data / f"{shape.name}-{shape.rows}.{self.name}"
         if not path.exists():
             rows = generate(shape, "parquet", self.place.data)
-            run_process([self.place.wharf, "export", rows, path, "--json"])
+            run_process([self.place.wharf, "export", rows, path, "--json"], self.place.env)
         return path
 
     @property

@@ -1,6 +1,7 @@
 """Times the cells of the matrix, and checks what each contender left."""
 
 import math
+import os
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -102,8 +103,11 @@ class Matrix:
         """One append, with its peak memory."""
         end = self.ends[sink]
         options = self.ends[source].source(shape) | end.target()
-        end.reset(shape, None)
-        timing = run_with_memory(self._export(options))
+        # The first run brings the source into the page cache, at either size.
+        for _ in range(2):
+            end.reset(shape, None)
+            os.sync()
+            timing = run_with_memory(self._export(options))
         if digest(end.read_back(shape), shape) != self._digest(shape):
             raise SystemExit(f"{source} to {sink}: the rows have changed")
         return timing
