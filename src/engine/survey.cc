@@ -133,7 +133,8 @@ void Survey::ReadAll(const Resources& resources, Progress& progress) {
   }
 }
 
-bool Survey::Confirms(const Batch& batch, const std::vector<bool>& failed) const {
+bool Survey::Confirms(const Batch& batch, const std::vector<bool>& failed,
+                      bool keeps_digits) const {
   if (complete_) return true;
   std::vector<TextProfile> profiles;
   for (size_t i = 0; i < rules_.size(); ++i) {
@@ -141,7 +142,11 @@ bool Survey::Confirms(const Batch& batch, const std::vector<bool>& failed) const
     if (profiles.empty()) profiles = profiles_;
     profiles[i].Add(batch, i, rules_[i]);
   }
-  return profiles.empty() || Infer(profiles, rules_) == inferred_;
+  if (profiles.empty()) return true;
+  std::vector<Inferred> found = Infer(profiles, rules_);
+  for (size_t i = 0; i < found.size() && !keeps_digits; ++i)
+    found[i].is_plain_float = inferred_[i].is_plain_float;
+  return found == inferred_;
 }
 
 bool Survey::IsAmbiguous() const { return std::ranges::any_of(inferred_, &Inferred::IsAmbiguous); }

@@ -27,8 +27,9 @@ class Survey {
   void RefuseAmbiguity(size_t source_index) const;
 
   /// Whether the conclusions hold for `batch` too. `failed` says which source columns had values
-  /// that did not convert; where only a spelling is sought, the others need no look. Thread-safe.
-  bool Confirms(const Batch& batch, const std::vector<bool>& failed) const;
+  /// that did not convert; where only a spelling is sought, the others need no look.
+  /// `Inferred::is_plain_float` counts only if the run `keeps_digits` of some column. Thread-safe.
+  bool Confirms(const Batch& batch, const std::vector<bool>& failed, bool keeps_digits) const;
 
   bool SawValues(size_t source_index) const { return profiles_[source_index].seen != 0; }
   const Inferred& Of(size_t source_index) const { return inferred_[source_index]; }

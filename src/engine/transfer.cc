@@ -81,7 +81,11 @@ Delivery Process(Transfer& transfer, Load& load, Batch batch) {
 
   ConvertedBatch converted =
       ConvertBatch(batch, plan, policy == OnInvalid::kNull, transfer.known_refusals);
-  if (!transfer.survey.Confirms(batch, converted.failed))
+  const bool keeps_digits = std::ranges::any_of(plan, [&](const ColumnPlan& column) {
+    return transfer.survey.Of(column.source_index).is_plain_float &&
+           column.field_type.kind != Kind::kFloat;
+  });
+  if (!transfer.survey.Confirms(batch, converted.failed, keeps_digits))
     throw WrongGuess(WrongGuess::About::kText);
   if (converted.needs_nanos) throw WrongGuess(WrongGuess::About::kNanos);
   InvalidRows invalid = DescribeInvalid(batch, converted.invalid, plan, transfer.source.schema(),

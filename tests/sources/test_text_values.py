@@ -219,3 +219,16 @@ def test_addresses_stay_text_beside_decimal_commas(wharf):
     assert through_parquet(wharf, source).to_pylist() == [
         {"ip": "192.168.100.200", "n": 1234567, "ms": 1.5}
     ]
+
+
+def test_a_late_exponent_gives_the_same_as_an_early_one(wharf):
+    plain = "12.50\n" * 100_000
+    results = []
+    for name, text in (("early", "9.7e-05\n" + plain), ("late", plain + "9.7e-05\n")):
+        source = wharf.write(f"{name}.csv", "x\n" + text)
+        wharf.export(source, f"{name}.parquet", "--memory", "8MiB")
+        for read in (source, f"{name}.parquet"):
+            written = wharf.run("export", read, "-", "--memory", "8MiB").stdout
+            results.append(sorted(written.split()))
+    assert set(results[0]) == {"x", "12.5", "9.7e-05"}
+    assert results == [results[0]] * 4
