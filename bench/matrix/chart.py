@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from bench.matrix.timing import Figure
 
 TITLES = {
-    "ends": "Every source into every sink",
+    "ends": "Sources into sinks",
     "shapes": "Shapes at the edges",
     "modes": "Modes",
     "interfaces": "Saved job and REST API",
