@@ -138,7 +138,7 @@ def test_a_wrong_range_is_refused(wharf, options):
     wharf.fail(source, "out.csv", "--time-column", "placed", *options, status=2)
 
 
-def test_partitions_outside_a_filter_are_not_opened(wharf):
+def test_partitions_outside_a_filter_are_not_read(wharf):
     for day in (1, 2):
         wharf.write(f"lake/day={date(2025, 3, day)}/zone=a/x.csv", f"id\n{day}\n{day + 10}\n")
     wharf.write("lake/day=2025-03-03/zone=b/x.parquet", "damaged")
@@ -153,6 +153,14 @@ def test_a_column_of_the_files_is_not_judged_by_a_folder_of_its_name(wharf, day)
     wharf.write("lake/day=2025-03-01/x.csv", f"id,day\n1,{day}\n")
     wharf.write("lake/day=2025-03-02/x.csv", f"id,day\n2,2025-03-02\n3,{day}\n")
     assert ids(wharf, "lake", "--where", f"day = '{day}'") == [1, 3]
+
+
+@pytest.mark.parametrize("with_column", [range(1, 2), range(28, 29), range(20, 29)])
+def test_a_column_that_only_other_folders_have_is_found(wharf, with_column):
+    for n in range(1, 29):
+        rows = f"id,day\n{n},2025-02-10\n" if n in with_column else f"id\n{n}\n"
+        wharf.write(f"lake/day={date(2025, 2, n)}/x.csv", rows)
+    assert ids(wharf, "lake", "--where", "day = '2025-02-10'") == sorted([10, *with_column])
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,9 @@
 #include "connectors/files/file_source.h"
 
-#include <algorithm>
-#include <map>
-#include <ranges>
-
 #include "base/strings.h"
 #include "connectors/files/file_table.h"
+#include "connectors/files/folder_pruning.h"
 #include "engine/pipeline.h"
-#include "engine/pruning.h"
 #include "formats/registry/formats.h"
 #include "types/inference.h"
 
@@ -16,8 +12,9 @@ namespace {
 
 class FileSource : public FileTable {
  public:
-  FileSource(Listing listing, std::vector<ListedFile> files, ReadOptions options, size_t at_once,
-             std::set<std::string> text_keys, Provenance provenance)
+  FileSource(std::shared_ptr<const Listing> listing, std::vector<ListedFile> files,
+             ReadOptions options, size_t at_once, std::set<std::string> text_keys,
+             Provenance provenance)
       : FileTable(std::move(files), std::move(options), at_once, std::move(text_keys)),
         listing_(std::move(listing)),
         provenance_(std::move(provenance)) {
@@ -26,27 +23,18 @@ class FileSource : public FileTable {
   }
 
   const Provenance& provenance() const override { return provenance_; }
-  std::string BaseName() const override { return listing_.base_name(); }
-  bool Covers(const std::string& path) const override { return listing_.Covers(path); }
-
-  /// Whether a file has a column of its own for a key, so that folders say nothing of the rows.
-  bool OverridesFolders() const {
-    return std::ranges::any_of(members(), [](const Member& member) {
-      return std::ranges::any_of(std::views::keys(member.partitions), [&](size_t position) {
-        return std::ranges::contains(member.positions, position);
-      });
-    });
-  }
+  std::string BaseName() const override { return listing_->base_name(); }
+  bool Covers(const std::string& path) const override { return listing_->Covers(path); }
 
   std::vector<std::string> Notes() const override {
     std::vector<std::string> notes = FileTable::Notes();
-    if (!listing_.passed_over().empty())
-      notes.push_back("subfolders were not read: " + QuotedList(listing_.passed_over()));
+    if (!listing_->passed_over().empty())
+      notes.push_back("subfolders were not read: " + QuotedList(listing_->passed_over()));
     return notes;
   }
 
  private:
-  Listing listing_;
+  std::shared_ptr<const Listing> listing_;
   Provenance provenance_;
 };
 
@@ -89,38 +77,6 @@ std::set<std::string> TextKeys(const Listing& listing) {
   return keys;
 }
 
-/// Leaves out the files whose folders cannot pass the request's filters. If that is all of them,
-/// one is kept for its columns.
-std::vector<ListedFile> Prune(const std::vector<ListedFile>& files, const ExportRequest& request) {
-  const std::vector<PartitionValue>& layout = files.front().partitions;
-  const auto has_layout = [&](const ListedFile& file) {
-    return std::ranges::equal(file.partitions, layout, {}, &PartitionValue::key,
-                              &PartitionValue::key);
-  };
-  if (layout.empty() || !std::ranges::all_of(files, has_layout)) return files;
-
-  Schema keys;
-  for (const PartitionValue& partition : layout)
-    keys.push_back({partition.key, FieldType::Of(Kind::kUntyped)});
-  std::map<std::string, size_t> rows;
-  std::vector<std::vector<PartitionValue>> folders;
-  for (const ListedFile& file : files) {
-    if (rows.emplace(FolderOf(file.input.name), folders.size()).second)
-      folders.push_back(file.partitions);
-  }
-  const std::vector<bool> wanted = WantedPartitions(request, keys, ValuesOf(folders, keys.size()));
-  std::vector<ListedFile> kept;
-  for (const ListedFile& file : files) {
-    if (wanted[rows[FolderOf(file.input.name)]]) kept.push_back(file);
-  }
-  const auto has_rows = [](const ListedFile& file) { return file.entry.size > 0; };
-  if (!std::ranges::any_of(kept, has_rows)) {
-    const auto sample = std::ranges::find_if(files, has_rows);
-    kept = {sample == files.end() ? files.front() : *sample};
-  }
-  return kept;
-}
-
 }  // namespace
 
 std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportRequest& request) {
@@ -129,9 +85,11 @@ std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportReq
   const Provenance provenance = {
       .identity = location.path == "-" ? "-" : location.storage->Resolve(location.path),
       .opened_at = std::chrono::system_clock::now()};
-  const Listing listing =
+  const auto listed = std::make_shared<const Listing>(
       ListSettled(location, request.partition, request.lock_timeout, options.threads,
-                  request.no_subfolders ? Listing::Depth::kTop : Listing::Depth::kAny);
+                  request.no_subfolders ? Listing::Depth::kTop : Listing::Depth::kAny));
+  const Listing& listing = *listed;
+  const size_t at_once = location.storage->Concurrency(options.threads);
   if (listing.files().empty() && !listing.passed_over().empty()) {
     throw Error(Code::kNotFound, "{} has only subfolders, which are not read", location.path)
         .Hint("name one of them, or all with a glob that ends in /*");
@@ -151,11 +109,10 @@ std::unique_ptr<Source> OpenFileSource(const Location& location, const ExportReq
     std::set<std::string> text_keys = leaves_some_out && request.date_patterns.empty()
                                           ? TextKeys(listing)
                                           : std::set<std::string>();
-    return std::make_unique<FileSource>(listing, std::move(files), options,
-                                        location.storage->Concurrency(options.threads),
+    return std::make_unique<FileSource>(listed, std::move(files), options, at_once,
                                         std::move(text_keys), provenance);
   };
-  std::vector<ListedFile> kept = Prune(listing.files(), request);
+  std::vector<ListedFile> kept = PruneByFolders(listing.files(), request, at_once);
   const bool is_pruned = kept.size() < listing.files().size();
   std::unique_ptr<FileSource> source = open(std::move(kept));
   if (is_pruned && source->OverridesFolders()) source = open(listing.files());

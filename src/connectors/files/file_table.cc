@@ -1,6 +1,7 @@
 #include "connectors/files/file_table.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "base/strings.h"
@@ -51,6 +52,14 @@ std::vector<std::string> FileTable::PartitionKeys() const {
     }
   }
   return keys;
+}
+
+bool FileTable::OverridesFolders() const {
+  return std::ranges::any_of(members_, [](const Member& member) {
+    return std::ranges::any_of(std::views::keys(member.partitions), [&](size_t position) {
+      return std::ranges::contains(member.positions, position);
+    });
+  });
 }
 
 bool FileTable::SurveyStructure() {

@@ -32,6 +32,9 @@ class FileTable : public Source {
     return ScanMembers(members_, options);
   }
 
+  /// Whether a file has a column of its own for a key, so that folders say nothing of the rows.
+  bool OverridesFolders() const;
+
  protected:
   std::span<const Member> members() const { return members_; }
 
