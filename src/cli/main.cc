@@ -1,4 +1,3 @@
-#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -6,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/allocator.h"
 #include "base/cancel.h"
 #include "cli/command_line.h"
 #include "cli/progress_bar.h"
@@ -102,24 +102,11 @@ int Main(const std::vector<std::string>& arguments) {
   }
 }
 
-/// Batches come and go all the time. Left alone, the allocator would hand each one's pages back to
-/// the kernel and fault them in again.
-void SetUpAllocator() {
-  // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started.
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, 128 * kMiB);
-  mallopt(M_TOP_PAD, 4 * kMiB);
-  // Arrow's own allocator can crash in a new thread when its library was loaded late, as it is
-  // here.
-  setenv("ARROW_DEFAULT_MEMORY_POOL", "system", 1);
-  // NOLINTEND(concurrency-mt-unsafe)
-}
-
 }  // namespace
 }  // namespace wharf::cli
 
 int main(int argc, char** argv) {
-  wharf::cli::SetUpAllocator();
+  wharf::SetUpAllocator(wharf::Workload::kExporting);
   wharf::StopOnSignals();
   // All is flushed, and a thread may still be connecting: the libraries' destructors must not run.
   _exit(wharf::cli::Main({argv + 1, argv + argc}));

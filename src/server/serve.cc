@@ -7,8 +7,8 @@
 
 #include <thread>
 
+#include "base/allocator.h"
 #include "base/cancel.h"
-#include "base/units.h"
 #include "catalog/accounts.h"
 #include "jobs/dispatcher.h"
 #include "jobs/notifier.h"
@@ -39,12 +39,12 @@ void Repeat(const std::function<void()>& step) {
   }
 }
 
-std::jthread InBackground(Services& services, void (*chore)(Catalog&),
+std::jthread InBackground(Services& services, std::function<void()> chore,
                           std::chrono::milliseconds interval) {
-  return std::jthread([&services, chore, interval] {
+  return std::jthread([&services, chore = std::move(chore), interval] {
     Repeat([&] {
       const uint64_t rings = services.run_ended.rings();
-      chore(*services.catalogs.Borrow());
+      chore();
       services.run_ended.Await(rings, interval);
     });
   });
@@ -78,18 +78,10 @@ void Announce(Catalog& catalog, const ServeOptions& options, int port) {
   File::Inherited(STDOUT_FILENO, "standard output").Write(text);
 }
 
-/// The allocator is set up for exports, and would keep all that a burst of requests has used.
-void ReturnFreedMemory() {
-  // NOLINTBEGIN(concurrency-mt-unsafe): no thread has started.
-  mallopt(M_TRIM_THRESHOLD, 64 * kKiB);
-  mallopt(M_TOP_PAD, 0);
-  // NOLINTEND(concurrency-mt-unsafe)
-}
-
 }  // namespace
 
 void Serve(const ServeOptions& options) {
-  ReturnFreedMemory();
+  SetUpAllocator(Workload::kServing);
   Catalog catalog;
   const File lock = File::Open(catalog.home() / "server.lock", O_RDWR | O_CREAT);
   if (flock(lock.fd(), LOCK_EX | LOCK_NB) != 0)
@@ -108,17 +100,18 @@ void Serve(const ServeOptions& options) {
   Announce(catalog, options, port);
 
   const std::jthread listener([&] { http.Serve(); });
-  const std::array chores = {InBackground(services, Sweep, kTick),
-                             InBackground(services, SendNotices, kTick),
-                             InBackground(services, ForgetOldRuns, 1s)};
-  const std::jthread trimmer([&] {
-    Repeat([&] {
-      const uint64_t rings = services.run_ended.rings();
-      services.catalogs.Shrink();
-      malloc_trim(0);
-      services.run_ended.Await(rings, 1s);
-    });
-  });
+  const auto trim = [&] {
+    services.catalogs.Shrink();
+    malloc_trim(0);
+  };
+  const std::array chores = {
+      InBackground(
+          services, [&] { Sweep(*services.catalogs.Borrow()); }, kTick),
+      InBackground(
+          services, [&] { SendNotices(*services.catalogs.Borrow()); }, kTick),
+      InBackground(
+          services, [&] { ForgetOldRuns(*services.catalogs.Borrow()); }, 1s),
+      InBackground(services, trim, 1s)};
   Repeat([&] {
     EnqueueDue(catalog);
     if (dispatcher.Step()) services.run_ended.Ring();
