@@ -15,6 +15,8 @@ namespace {
 
 constexpr size_t kMostLanes = 4;
 constexpr size_t kBatchesInPiece = 4;
+/// A lane asks for this many pieces at once, so that a far server does not idle between them.
+constexpr size_t kPiecesAtOnce = 16;
 constexpr uint64_t kLanesFromBytes = 8 * kMiB;
 
 /// A row for each foreign key of each table, and one for a table without any.
@@ -50,6 +52,12 @@ std::string OidOf(const TableName& name) {
                      Literal(LowerAscii(sql)));
 }
 
+std::string CopyOfPiece(std::string select, uint64_t piece, uint64_t pieces, uint64_t pages_each) {
+  if (piece > 0) select += fmt::format(" AND ctid >= '({},0)'", piece * pages_each);
+  if (piece + 1 < pieces) select += fmt::format(" AND ctid < '({},0)'", (piece + 1) * pages_each);
+  return fmt::format("COPY ({}) TO STDOUT (FORMAT binary);", select);
+}
+
 /// Cuts what one COPY sends into blocks.
 class Receiver {
  public:
@@ -57,8 +65,8 @@ class Receiver {
            const BlockSink& send)
       : columns_(std::move(columns)), batch_bytes_(batch_bytes), send_(send) {}
 
-  void Run(Connection& connection, const std::string& select) {
-    connection.Run(fmt::format("COPY ({}) TO STDOUT (FORMAT binary)", select));
+  /// The COPY must have begun.
+  void Run(Connection& connection) {
     size_t header = kBinaryHeader.size();
     connection.ReceiveCopyData([&](std::string_view row) {
       row.remove_prefix(std::exchange(header, 0));
@@ -202,26 +210,36 @@ class PostgresSnapshot : public Snapshot {
 
     const std::string select =
         Statement(reading, reading.condition.empty() ? "true" : reading.condition);
-    return ScanInLanes(reading.name, followers->size() + 1, pieces,
+    const size_t lanes = followers->size() + 1;
+    return ScanInLanes(reading.name, lanes, pieces,
                        [=, this, batch_bytes = reading.batch_bytes](size_t lane, size_t piece,
                                                                     const BlockSink& send) {
-                         std::string sql = select;
-                         if (piece > 0) sql += fmt::format(" AND ctid >= '({},0)'", piece * step);
-                         if (piece + 1 < pieces)
-                           sql += fmt::format(" AND ctid < '({},0)'", (piece + 1) * step);
-                         Receiver receiver(columns, batch_bytes, send);
-                         lane == 0 ? AsLeader([&] { receiver.Run(leader_, sql); })
-                                   : receiver.Run(*(*followers)[lane - 1], sql);
+                         const size_t turn = piece / lanes % kPiecesAtOnce;
+                         Connection& connection = lane == 0 ? leader_ : *(*followers)[lane - 1];
+                         if (turn == 0) {
+                           if (lane == 0) Disturb();
+                           std::string copies;
+                           for (size_t i = piece;
+                                i < std::min(pieces, piece + kPiecesAtOnce * lanes); i += lanes)
+                             copies += CopyOfPiece(select, i, pieces, step);
+                           connection.Run(copies);
+                         }
+                         Receiver(columns, batch_bytes, send).Run(connection);
+                         if (lane == 0 && (turn + 1 == kPiecesAtOnce || piece + lanes >= pieces))
+                           is_disturbed_ = false;
                        });
   }
 
  private:
-  /// First undoes what an earlier call that failed has left.
+  /// Comes before any use of the leader, and undoes what one that did not end has left.
+  void Disturb() {
+    if (!std::exchange(is_disturbed_, true)) return;
+    leader_.Abandon();
+    leader_.Run("ROLLBACK TO SAVEPOINT wharf");
+  }
+
   void AsLeader(const std::function<void()>& call) {
-    if (std::exchange(is_disturbed_, true)) {
-      leader_.Abandon();
-      leader_.Run("ROLLBACK TO SAVEPOINT wharf");
-    }
+    Disturb();
     call();
     is_disturbed_ = false;
   }
