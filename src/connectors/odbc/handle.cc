@@ -16,9 +16,15 @@ std::u16string Widen(std::string_view utf8) {
   return wide;
 }
 
+void Narrow(std::u16string_view utf16, std::string& text) {
+  text.resize_and_overwrite(3 * utf16.size(), [&](char* out, size_t /*room*/) {
+    return simdutf::convert_utf16_to_utf8(utf16.data(), utf16.size(), out);
+  });
+}
+
 std::string Narrow(std::u16string_view utf16) {
-  std::string text(3 * utf16.size(), '\0');
-  text.resize(simdutf::convert_utf16_to_utf8(utf16.data(), utf16.size(), text.data()));
+  std::string text;
+  Narrow(utf16, text);
   return text;
 }
 

@@ -16,6 +16,8 @@ namespace wharf::odbc {
 
 std::u16string Widen(std::string_view utf8);
 std::string Narrow(std::u16string_view utf16);
+/// The same into the memory that `text` has.
+void Narrow(std::u16string_view utf16, std::string& text);
 
 /// Text as ODBC's functions take it. They declare even their input without const.
 inline SQLWCHAR* Chars(std::u16string& text) { return reinterpret_cast<SQLWCHAR*>(text.data()); }

@@ -60,24 +60,31 @@ std::vector<ResultColumn> Statement::Columns() {
   return columns;
 }
 
-std::optional<std::string> Statement::ReadValue(SQLUSMALLINT number) {
+void Statement::ReadValue(SQLUSMALLINT number, std::optional<std::string>& value) {
   constexpr size_t kPieceChars = 4096;
   constexpr SQLLEN kPieceBytes = kPieceChars * sizeof(char16_t);
-  piece_.resize(kPieceChars + 1);
-  std::u16string value;
-  for (bool has_more = true; has_more;) {
-    SQLLEN bytes = 0;
-    Call([&]() -> SQLRETURN {
-      const SQLRETURN status = SQLGetData(get(), number, SQL_C_WCHAR, piece_.data(),
-                                          kPieceBytes + sizeof(char16_t), &bytes);
-      // The warning then only says that the rest is still to come.
-      has_more = status == SQL_SUCCESS_WITH_INFO && (bytes == SQL_NO_TOTAL || bytes > kPieceBytes);
-      return has_more ? SQLRETURN{SQL_SUCCESS} : status;
-    });
-    if (bytes == SQL_NULL_DATA) return std::nullopt;
-    value.append(piece_, 0, has_more ? kPieceChars : bytes / sizeof(char16_t));
+  SQLLEN bytes = 0;
+  size_t chars = 0;
+  bool has_more = false;
+  const auto read_piece = [&]() -> SQLRETURN {
+    if (wide_.size() <= chars + kPieceChars) wide_.resize(chars + kPieceChars + 1);
+    const SQLRETURN status = SQLGetData(get(), number, SQL_C_WCHAR, &wide_[chars],
+                                        kPieceBytes + sizeof(char16_t), &bytes);
+    // The warning then only says that the rest is still to come.
+    has_more = status == SQL_SUCCESS_WITH_INFO && (bytes == SQL_NO_TOTAL || bytes > kPieceBytes);
+    return has_more ? SQLRETURN{SQL_SUCCESS} : status;
+  };
+  // Making a call cancellable costs as much as reading a short value does.
+  if (const SQLRETURN status = read_piece(); status != SQL_SUCCESS) {
+    Call([&] { return status; });
   }
-  return Narrow(value);
+  if (bytes == SQL_NULL_DATA) return value.reset();
+  while (has_more) {
+    chars += kPieceChars;
+    bytes = 0;
+    Call(read_piece);
+  }
+  Narrow({wide_.data(), chars + bytes / sizeof(char16_t)}, value ? *value : value.emplace());
 }
 
 void Statement::ForEachRow(const std::function<void(const Row&)>& read) {
@@ -85,9 +92,9 @@ void Statement::ForEachRow(const std::function<void(const Row&)>& read) {
   Row row(columns.size());
   while (Call([&] { return SQLFetch(get()); })) {
     for (size_t i = 0; i < row.size(); ++i) {
-      std::optional<std::string> value = ReadValue(i + 1);
+      std::optional<std::string>& value = row[i];
+      ReadValue(i + 1, value);
       if (value && columns[i].is_binary) value->insert(0, "\\x");
-      row[i] = std::move(value);
     }
     read(row);
   }

@@ -43,11 +43,11 @@ class Statement {
   std::vector<Row> AllRows();
 
  private:
-  std::optional<std::string> ReadValue(SQLUSMALLINT number);
+  void ReadValue(SQLUSMALLINT number, std::optional<std::string>& value);
 
   Connection& connection_;
   Handle handle_;
-  std::u16string piece_;
+  std::u16string wide_;
 };
 
 std::vector<Row> Query(Connection& connection, const std::string& sql);
