@@ -75,16 +75,12 @@ void Refuse(Transfer& transfer, const Batch& batch, size_t row, const Refusal& r
 }
 
 /// The parallel work on one batch. Only the delivery changes the transfer.
-Delivery Process(Transfer& transfer, Load& load, Batch batch) {
+Delivery Process(Transfer& transfer, Load& load, Batch batch, bool keeps_digits) {
   const std::span<const ColumnPlan> plan = transfer.plan.columns;
   const OnInvalid policy = transfer.request.on_invalid;
 
   ConvertedBatch converted =
       ConvertBatch(batch, plan, policy == OnInvalid::kNull, transfer.known_refusals);
-  const bool keeps_digits = std::ranges::any_of(plan, [&](const ColumnPlan& column) {
-    return transfer.survey.Of(column.source_index).is_plain_float &&
-           column.field_type.kind != Kind::kFloat;
-  });
   if (!transfer.survey.Confirms(batch, converted.failed, keeps_digits))
     throw WrongGuess(WrongGuess::About::kText);
   if (converted.needs_nanos) throw WrongGuess(WrongGuess::About::kNanos);
@@ -114,11 +110,11 @@ Delivery Process(Transfer& transfer, Load& load, Batch batch) {
 }
 
 /// The same, for the rows that an increment chooses.
-Delivery ProcessIncrement(Transfer& transfer, Load& load, Batch batch) {
+Delivery ProcessIncrement(Transfer& transfer, Load& load, Batch batch, bool keeps_digits) {
   const uint64_t read = RowsRead(batch);
   Delivery sifting = transfer.increment->Sift(batch);
   const uint64_t passed_over = read - RowsRead(batch);
-  Delivery rows = Process(transfer, load, std::move(batch));
+  Delivery rows = Process(transfer, load, std::move(batch), keeps_digits);
   return {sifting.bytes + rows.bytes,
           [&transfer, passed_over, sifting = std::move(sifting), rows = std::move(rows)] mutable {
             transfer.tally.read += passed_over;
@@ -149,8 +145,12 @@ bool Transfer::Divide(uint64_t bytes) {
 
 void Transfer::StageRows(Load& load) {
   progress.StartPass(Progress::Phase::kLoading);
+  const bool keeps_digits = std::ranges::any_of(plan.columns, [&](const ColumnPlan& column) {
+    return survey.Of(column.source_index).is_plain_float && column.field_type.kind != Kind::kFloat;
+  });
   ScanSource(*this, [&](Batch batch) {
-    return (increment == nullptr ? Process : ProcessIncrement)(*this, load, std::move(batch));
+    return (increment == nullptr ? Process : ProcessIncrement)(*this, load, std::move(batch),
+                                                               keeps_digits);
   });
 }
 

@@ -31,6 +31,14 @@ class Range {
     return value >= lowest_ && value <= highest_ ? nullptr : &kOutOfRange;
   }
 
+  /// The same in 64 bits, which the range of an integer type needs no more than.
+  const Problem* StoreInteger(int64_t value, int64_t& out) const {
+    out = value;
+    return value >= static_cast<int64_t>(lowest_) && value <= static_cast<int64_t>(highest_)
+               ? nullptr
+               : &kOutOfRange;
+  }
+
  private:
   Int128 lowest_;
   Int128 highest_;
@@ -44,21 +52,27 @@ Column ParseFixedPoint(const Column& text, const FieldType& to, const ConvertOpt
   const Range range(to);
   const int scale = to.scale;
   Number number;
-  const auto parse_any = [&](size_t row, Value& out) -> const Problem* {
+  const auto parse_any = [&] [[gnu::noinline]] (size_t row, Value& out) -> const Problem* {
     if (!number.Parse(text.Text(row), style)) return Unparsed(text, row, kNotANumber);
     if (!number.IsFinite()) return &kNotFinite;
     if (!number.LimitScale(scale, options.round)) return &kNeedsRounding;
     if (!number.IsZero() && number.IntegerDigits() + scale > kMaxDecimalDigits) return &kOutOfRange;
     return range.Store(number.Unscaled(scale), out);
   };
-  return MapValues<Value>(text, to, findings, [&](size_t row, Value& out) {
-    PlainNumber plain;
-    if (plain.Parse(text.Text(row), style.decimal_mark) && plain.scale <= scale && scale <= 18)
-        [[likely]] {
-      return range.Store(Int128{plain.Signed()} * PowerOfTen(scale - plain.scale), out);
-    }
-    return parse_any(row, out);
-  });
+  return MapValues<Value>(
+      text, to, findings,
+      [&parse_any, range, scale, mark = style.decimal_mark, bytes = text.Values<char>(),
+       begins = text.begins, ends = text.ends](size_t row, Value& out) {
+        PlainNumber plain;
+        if (plain.Parse({bytes + begins[row], bytes + ends[row]}, mark) && plain.scale <= scale &&
+            scale <= 18) [[likely]] {
+          if constexpr (std::is_same_v<Value, int64_t>)
+            return range.StoreInteger(plain.Signed(), out);
+          else
+            return range.Store(Int128{plain.Signed()} * PowerOfTen(scale - plain.scale), out);
+        }
+        return parse_any(row, out);
+      });
 }
 
 template <typename Float>

@@ -36,8 +36,9 @@ char* WriteSign(char* out, bool negative) {
   return out + static_cast<int>(negative);
 }
 
-char* WriteInteger(char* out, int64_t value) {
-  return WriteUnsigned(WriteSign(out, value < 0), static_cast<uint64_t>(Magnitude(value)));
+[[gnu::always_inline]] inline char* WriteInteger(char* out, int64_t value) {
+  const auto bits = static_cast<uint64_t>(value);
+  return WriteUnsigned(WriteSign(out, value < 0), value < 0 ? -bits : bits);
 }
 
 /// Most doubles in tables were once decimals of a few places. Any decimal of 15 digits is the only
@@ -78,22 +79,33 @@ char* WriteFloat(char* out, Float value) {
   return static_cast<Float>(static_cast<int64_t>(value)) == value ? WriteLiteral(out, ".0") : out;
 }
 
-/// For digits or a scale beyond 64 bits. Dividing those is slow, so it is done once.
+/// Writes 16 digits and the `kMore` before them, with leading zeros.
+template <int kMore>
+char* WriteLongDigits(char* out, uint64_t value) {
+  constexpr uint64_t kEight = 100'000'000;
+  out = WriteLastDigits(out, EightDigits(value / (kEight * kEight)), kMore);
+  out = WriteLastDigits(out, EightDigits(value / kEight % kEight), 8);
+  return WriteLastDigits(out, EightDigits(value % kEight), 8);
+}
+
+/// For digits or a scale beyond 64 bits. Dividing those is slow, so it is done once. Copies of a
+/// fixed size are much faster than exact ones.
 char* WriteLongDecimal(char* out, UInt128 magnitude, int scale) {
-  constexpr int kLowDigits = 19;
   constexpr int kAllDigits = kMaxDecimalDigits + 1;
-  constexpr auto kUnit = static_cast<uint64_t>(kPowersOfTen[kLowDigits]);
+  constexpr auto kUnit = static_cast<uint64_t>(kPowersOfTen[19]);
   const auto high = static_cast<uint64_t>(magnitude / kUnit);
-  std::array<char, kAllDigits + 8> digits;  // NOLINT(*-member-init): written next.
-  WriteDigits(WriteDigits(digits.data(), high, kAllDigits - kLowDigits),
-              static_cast<uint64_t>(magnitude) - high * kUnit, kLowDigits);
+  std::array<char, 2 * kLongestNumber> digits{};
+  WriteLongDigits<3>(WriteLongDigits<4>(digits.data(), high),
+                     static_cast<uint64_t>(magnitude) - high * kUnit);
   const char* const point = digits.data() + kAllDigits - scale;
-  const char* const first =
-      std::find_if(digits.cbegin(), point - 1, [](char digit) { return digit != '0'; });
-  out = std::copy(first, point, out);
+  const char* first = digits.data();
+  while (first + 1 < point && *first == '0') ++first;
+  std::memcpy(out, first, kLongestNumber);
+  out += point - first;
   if (scale == 0) return out;
   *out++ = '.';
-  return std::copy_n(point, scale, out);
+  std::memcpy(out, point, kLongestNumber);
+  return out + scale;
 }
 
 char* WriteDecimal(char* out, Int128 value, int scale) {
@@ -142,14 +154,24 @@ char* WriteTimestamp(char* out, Moment value) {
   return WriteTime(out, second < 0 ? second + kSecondsPerDay : second, value.nanos);
 }
 
-/// Renders with `write(out, value)`, which returns its end and needs at most 64 bytes.
+/// Renders with `write(out, value)`, which returns its end. It keeps at most 64 bytes, and may use
+/// the padding of a `Buffer` past those.
 template <typename Value, typename Write>
 Column RenderEach(const Column& column, size_t usual_length, Write write) {
-  TextBuilder text(FieldType::Of(Kind::kString), column.size, column.size * usual_length + 64);
+  // Room is made for several values at once, so that the loop can keep its state in registers.
+  constexpr size_t kAtOnce = 32;
+  const size_t rows = column.size;
+  const size_t room = 64 * std::min(rows, kAtOnce);
+  TextBuilder text(FieldType::Of(Kind::kString), rows, rows * usual_length + room);
   const auto* values = column.Values<Value>();
-  for (size_t row = 0; row < column.size; ++row) {
-    if (!column.IsNull(row)) text.bytes().EndAt(write(text.bytes().Room(64), values[row]));
-    text.EndRow();
+  const uint8_t* const nulls = column.nulls;
+  for (size_t row = 0; row < rows;) {
+    char* out = text.bytes().Room(room);
+    for (const size_t end = std::min(rows, row + kAtOnce); row < end; ++row) {
+      if (nulls == nullptr || nulls[row] == 0) out = write(out, values[row]);
+      text.bytes().EndAt(out);
+      text.EndRow();
+    }
   }
   return text.Finish(column);
 }
@@ -201,9 +223,10 @@ Column Render(const Column& column) {
             return single ? WriteFloat(out, static_cast<float>(value)) : WriteFloat(out, value);
           });
     case Kind::kDecimal:
-      return RenderEach<Int128>(column, 12, [scale = column.type.scale](char* out, Int128 value) {
-        return WriteDecimal(out, value, scale);
-      });
+      return RenderEach<Int128>(column, column.type.precision + 2,
+                                [scale = column.type.scale](char* out, Int128 value) {
+                                  return WriteDecimal(out, value, scale);
+                                });
     case Kind::kDate:
       return RenderEach<int32_t>(column, 10,
                                  [](char* out, int32_t days) { return WriteDate(out, days); });

@@ -70,12 +70,10 @@ std::string RowFormat::Statement(size_t rows) const {
 
 std::unique_ptr<BytesPart> RowFormat::Encode(std::span<const Column> values) const {
   if (transport == Transport::kInsert) return EncodeParameters(values);
-  std::vector<Column> texts;
-  for (const Column& column : values) {
+  return JoinRows(values, '\t', "\\N", [](const Column& column) {
     const bool is_free_text = column.type.kind == Kind::kString || column.type.kind == Kind::kJson;
-    texts.push_back(is_free_text ? EscapeWithBackslashes(column) : Spell(column));
-  }
-  return JoinRows(texts, '\t', "\\N");
+    return is_free_text ? EscapeWithBackslashes(column) : Spell(column);
+  });
 }
 
 }  // namespace wharf::mysql

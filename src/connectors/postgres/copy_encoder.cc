@@ -177,12 +177,10 @@ std::unique_ptr<BytesPart> EncodeBinary(std::span<const Column> columns,
 }
 
 std::unique_ptr<BytesPart> EncodeText(std::span<const Column> columns) {
-  std::vector<Column> texts;
-  for (const Column& column : columns) {
+  return JoinRows(columns, '\t', "\\N", [](const Column& column) {
     const Column text = column.type.kind == Kind::kList ? RenderArrays(column) : Render(column);
-    texts.push_back(column.type.kind >= Kind::kString ? EscapeWithBackslashes(text) : text);
-  }
-  return JoinRows(texts, '\t', "\\N");
+    return column.type.kind >= Kind::kString ? EscapeWithBackslashes(text) : text;
+  });
 }
 
 }  // namespace wharf::postgres

@@ -83,17 +83,14 @@ class CsvWriter : public FileWriter {
 
   std::unique_ptr<Part> Encode(std::span<const Column> columns) const override {
     const bool can_be_in_any_value = !std::string_view(",;|\t").contains(delimiter_);
-    std::vector<Column> texts;
-    for (const Column& column : columns) {
-      texts.push_back(Render(column));
+    return JoinRows(columns, delimiter_, "", [&](const Column& column) {
       const bool gets_comma = decimal_comma_ && column.type.IsNumber();
-      if (gets_comma) texts.back() = WithDecimalComma(texts.back());
+      Column text = gets_comma ? WithDecimalComma(Render(column)) : Render(column);
       if (column.type.kind >= Kind::kString || can_be_in_any_value ||
-          (gets_comma && delimiter_ == ',')) {
-        texts.back() = QuoteWhereNeeded(texts.back(), delimiter_, is_cautious_);
-      }
-    }
-    return JoinRows(texts, delimiter_, "");
+          (gets_comma && delimiter_ == ','))
+        return QuoteWhereNeeded(text, delimiter_, is_cautious_);
+      return text;
+    });
   }
 
   void Write(const Part& part) override { output_(static_cast<const BytesPart&>(part).All()); }

@@ -15,10 +15,9 @@ class HiveWriter : public FileWriter {
 
   std::unique_ptr<Part> Encode(std::span<const Column> columns) const override {
     Findings checked_before;
-    std::vector<Column> texts;
-    for (const Column& column : columns)
-      texts.push_back(hive::EncodeField(syntax_, column, checked_before));
-    return JoinRows(texts, syntax_.Separator(0), syntax_.null_text());
+    return JoinRows(columns, syntax_.Separator(0), syntax_.null_text(), [&](const Column& column) {
+      return hive::EncodeField(syntax_, column, checked_before);
+    });
   }
 
   void Write(const Part& part) override { output_(static_cast<const BytesPart&>(part).All()); }

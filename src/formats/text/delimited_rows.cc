@@ -1,14 +1,23 @@
 #include "formats/text/delimited_rows.h"
 
 #include <limits>
+#include <ranges>
 
 #include "base/byte_scan.h"
 #include "types/kernel.h"
 
 namespace wharf {
+namespace {
 
-std::unique_ptr<BytesPart> JoinRows(std::span<const Column> texts, char delimiter,
-                                    std::string_view null_text) {
+/// The texts of more columns would leave the cache before they are joined.
+constexpr size_t kColumnsAtOnce = 32;
+
+struct Lines {
+  Buffer bytes;
+  std::vector<uint32_t> ends;
+};
+
+Lines Join(std::span<const Column> texts, char delimiter, std::string_view null_text) {
   struct Cells {
     const char* text;
     const uint32_t* begins;
@@ -45,7 +54,43 @@ std::unique_ptr<BytesPart> JoinRows(std::span<const Column> texts, char delimite
     row_ends[row] = static_cast<uint32_t>(out - bytes.data());
   }
   bytes.EndAt(out);
-  return std::make_unique<BytesPart>(rows, std::move(bytes), std::move(row_ends));
+  return {std::move(bytes), std::move(row_ends)};
+}
+
+/// The lines as texts, without their breaks.
+Column AsTexts(Lines lines) {
+  Column texts(FieldType::Of(Kind::kString), lines.ends.size());
+  auto* begins = texts.Allocate<uint32_t>(texts.size);
+  auto* ends = texts.Allocate<uint32_t>(texts.size);
+  for (size_t row = 0; row < texts.size; ++row) {
+    begins[row] = row == 0 ? 0 : lines.ends[row - 1];
+    ends[row] = lines.ends[row] - 1;
+  }
+  texts.begins = begins;
+  texts.ends = ends;
+  texts.values = texts.Own(std::move(lines.bytes));
+  return texts;
+}
+
+}  // namespace
+
+std::unique_ptr<BytesPart> JoinRows(std::span<const Column> columns, char delimiter,
+                                    std::string_view null_text,
+                                    const std::function<Column(const Column&)>& spell) {
+  const bool is_wide = columns.size() > 2 * kColumnsAtOnce;
+  std::vector<Column> sections;
+  std::vector<Column> texts;
+  for (const Column& column : columns) {
+    texts.push_back(spell(column));
+    if (is_wide && texts.size() == kColumnsAtOnce) {
+      sections.push_back(AsTexts(Join(texts, delimiter, null_text)));
+      texts.clear();
+    }
+  }
+  sections.append_range(std::views::as_rvalue(texts));
+  Lines lines = Join(sections, delimiter, null_text);
+  return std::make_unique<BytesPart>(columns.front().size, std::move(lines.bytes),
+                                     std::move(lines.ends));
 }
 
 Column EscapeWithBackslashes(const Column& text) {
