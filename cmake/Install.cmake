@@ -28,5 +28,6 @@ wharf_install_completion(zsh share/zsh/site-functions _wharf)
 wharf_install_completion(fish share/fish/vendor_completions.d wharf.fish)
 
 install(FILES LICENSE packaging/wharf.service DESTINATION share/wharf)
+install(FILES build/web/licenses.md DESTINATION share/wharf/licenses RENAME web-app.md)
 install(FILES examples/orders.csv examples/pipeline.yaml examples/regions.csv
   DESTINATION share/wharf/examples)

@@ -10,13 +10,28 @@ source:
 
 build:
   string: ${{ env.get("WHARF_BUILD") }}
-  script: cp -R bin lib share "$PREFIX"
+  script: |
+    cp -R bin lib share "$PREFIX"
+    for name in cereal cli11 cpp-httplib fast_float libboost-headers nlohmann_json quickjs tomlplusplus xxhash; do
+      unpacked=$(grep -oP '"extracted_package_dir": *"\K[^"]+' "$BUILD_PREFIX"/conda-meta/$name-[0-9]*.json)
+      cp -R "$unpacked/info/licenses" "$PREFIX/share/wharf/licenses/$name"
+    done
   dynamic_linking:
     overlinking_behavior: error
 
 requirements:
   build:
     - sysroot_linux-64
+    # Their code is compiled in, so the package carries their licences.
+    - cereal
+    - cli11
+    - cpp-httplib
+    - fast_float
+    - libboost-headers
+    - nlohmann_json
+    - quickjs
+    - tomlplusplus
+    - xxhash
   host:
     - bzip2
     - expat

@@ -28,6 +28,7 @@ export default defineConfig({
     chunkSizeWarningLimit: 1000,
     outDir: "../build/web",
     emptyOutDir: true,
+    license: { fileName: "licenses.md" },
   },
   server: { host: "127.0.0.1", proxy: { "/api": "http://127.0.0.1:8470" } },
 });

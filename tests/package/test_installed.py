@@ -56,6 +56,14 @@ def test_no_file_names_the_checkout(prefix):
         assert [name for name in files if bytes(place) + b"/" in (prefix / name).read_bytes()] == []
 
 
+def test_included_code_has_its_licences(prefix):
+    licences = prefix / "share/wharf/licenses"
+    assert "Fabrice Bellard" in (licences / "quickjs/LICENSE").read_text()
+    assert all(any(path.iterdir()) for path in licences.iterdir() if path.is_dir())
+    web = (licences / "web-app.md").read_text()
+    assert all(name in web for name in ("react-dom", "@mantine/core", "Open Font License"))
+
+
 def test_csv_to_parquet_with_a_filter_and_back(wharf, prefix):
     with loading_from(prefix, wharf, "libwharf-arrow.so", "libduckdb.so"):
         wharf.export(wharf.write("in.csv", ROWS), "out.parquet", "--where", "upper(name) = 'BO'")
