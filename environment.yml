@@ -26,7 +26,6 @@ dependencies:
   - liblzma-devel
   - libzip
   - quickjs>=2025.09
-  - simdjson=4
   - snappy
   - tomlplusplus
   - xxhash

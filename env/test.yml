@@ -1,4 +1,5 @@
-# Servers, and the independent clients that read back what Wharf wrote.
+# Servers, and the independent clients that read back what Wharf wrote. pyarrow, DuckDB and psycopg
+# have builds in common for no later Python.
 name: wharf-test
 channels: [conda-forge, nodefaults]
 dependencies:

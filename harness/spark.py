@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 PREFIX = (Path(__file__).parent.parent / ".env" / "spark").resolve()
-SPARK_HOME = PREFIX / "lib" / "python3.12" / "site-packages" / "pyspark"
+SPARK_HOME = PREFIX / "lib" / "python3.14" / "site-packages" / "pyspark"
 JAVA_HOME = PREFIX / "lib" / "jvm"
 
 

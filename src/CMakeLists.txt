@@ -3,7 +3,7 @@ target_link_libraries(wharf_unit_tests PRIVATE GTest::gmock GTest::gtest_main)
 target_compile_options(wharf_unit_tests PRIVATE -O0)
 
 wharf_layer(base LINKS cereal::cereal fmt::fmt simdutf::simdutf Threads::Threads ${CMAKE_DL_LIBS})
-wharf_layer(types USES base LINKS FastFloat::fast_float nlohmann_json::nlohmann_json ${SIMDJSON_LIBRARY})
+wharf_layer(types USES base LINKS FastFloat::fast_float nlohmann_json::nlohmann_json)
 
 wharf_layer(formats USES types)
 wharf_layer(formats/compression USES formats
@@ -20,7 +20,7 @@ wharf_layer(formats/xlsx USES formats/compression formats/csv LINKS ${EXPAT_LIBR
 wharf_layer(formats/avro USES formats/compression LINKS ${LZMA_LIBRARY} ${SNAPPY_LIBRARY})
 wharf_layer(formats/arrow USES formats LINKS Arrow::arrow_shared)
 wharf_layer(formats/ipc USES formats/arrow)
-wharf_layer(formats/orc USES formats/arrow LINKS ${ORC_LIBRARY})
+wharf_layer(formats/orc USES formats/arrow)
 wharf_layer(formats/parquet USES formats/arrow LINKS Parquet::parquet_shared)
 wharf_layer(formats/registry
   USES formats/avro formats/hive_text formats/json formats/key_value formats/sqoop_text
