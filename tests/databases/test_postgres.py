@@ -115,6 +115,18 @@ def test_all_connections_read_one_moment(wharf, origin, postgres_server):
     assert origin.query("SELECT id FROM t") == [(n,) for n in range(1, 12_001)]
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_many_pieces_come_in_order_and_can_be_read_again(wharf, origin, threads):
+    """The server refuses a row amid the pieces, so the source is read up to it once more."""
+    origin.execute(f"{LARGE}; CREATE TABLE t (id int CHECK (id <> 5000), v text)")
+    options = ["--source-table", "s", "--threads", threads, "--memory", "3MiB"]
+    wharf.export(origin.url, "o.parquet", *options)
+    assert pq.read_table(wharf.folder / "o.parquet")["id"].to_pylist() == [*range(1, 12_001)]
+    wharf.fail(origin.url, origin.url, "--table", "t", *options)
+    wharf.export(origin.url, origin.url, "--table", "t", "--on-invalid", "drop", *options)
+    assert origin.query("SELECT id FROM t") == [(n,) for n in range(1, 12_001) if n != 5000]
+
+
 def test_one_connection_is_enough(wharf, origin):
     user = origin.url.rpartition("/")[2]
     origin.execute(

@@ -4,6 +4,7 @@ import csv
 import io
 
 import pyarrow as pa
+import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
@@ -113,3 +114,19 @@ def test_a_row_of_nulls_in_the_parts_of_a_table_is_a_row(wharf):
 def test_a_row_of_empty_texts_in_a_dump_is_a_row(wharf):
     read = columns_of(wharf, "a\tb\nx\t\\N\n\t\n", "--escape", "\\", "--quote", "none")
     assert read == {"a": ["x", ""], "b": [None, ""]}
+
+
+@pytest.mark.parametrize("width", [64, 65, 96, 131])
+def test_wide_rows_keep_each_value_in_its_column(wharf, width):
+    texts = [None, "", 'a,"b"\n', "é" * 40, "plain"]
+    table = pa.table(
+        {
+            f"c{n}": [texts[(n + row) % 5] if n % 3 else n * row or None for row in range(300)]
+            for n in range(1, width + 1)
+        }
+    )
+    pq.write_table(table, wharf.folder / "in.parquet")
+    wharf.export("in.parquet", "out.csv")
+    nulls = pyarrow.csv.ConvertOptions(strings_can_be_null=True, quoted_strings_can_be_null=False)
+    breaks = pyarrow.csv.ParseOptions(newlines_in_values=True)
+    assert pyarrow.csv.read_csv(wharf.folder / "out.csv", None, breaks, nulls) == table

@@ -27,6 +27,11 @@ def examples_of(page):
     ]
 
 
+def definitions_of(page):
+    """The `yaml` blocks that are whole files."""
+    return re.findall(r"^```yaml\n(\w+:\n.*?)^```$", page.read_text(), re.M | re.S)
+
+
 def status_of(command):
     """0, unless it ends in a comment such as `# exits 1`."""
     stated = re.search(r"# exits (\d)$", command)

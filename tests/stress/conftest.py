@@ -2,6 +2,7 @@ import pytest
 
 from harness.disk import small_disk
 from harness.mounts import CannotMountError
+from tests.hive.conftest import hive  # noqa: F401
 from tests.object_stores.conftest import bucket  # noqa: F401
 from tests.server.conftest import home  # noqa: F401
 from tests.services.conftest import engine, maprdb, powerbi, send, tableau  # noqa: F401

@@ -1,11 +1,13 @@
 """The disk is full under TMPDIR."""
 
 import gzip
+import hashlib
 import zipfile
 
 import pyarrow.dataset as ds
 import pytest
 
+from tests.hive.database import ON_ONE_SERVER
 from tests.services.stand_in import PASSWORD
 from tests.sinks.targets import mysql
 from tests.sinks.targets.hyper_file import read_extract
@@ -91,6 +93,13 @@ def test_the_shared_strings_of_a_spreadsheet(wharf, into_csv):
 def test_the_blocks_of_an_object(wharf, into_csv, bucket):
     bucket.put("t.csv", TEXT.encode())
     assert into_csv(f"{bucket.url}/t.csv") == TEXT
+
+
+@ON_ONE_SERVER
+def test_the_result_of_a_hive_query(into_csv, hive):
+    query = "SELECT id, md5(string(id)) AS v FROM range(0, 5000, 1, 1)"
+    lines = into_csv(hive.url, "--query", query).splitlines()[1:]
+    assert lines == [f"{n},{hashlib.md5(b'%d' % n).hexdigest()}" for n in range(5000)]
 
 
 def test_the_rows_of_partitions(wharf, disk):
