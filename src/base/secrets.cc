@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 #include <map>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -34,11 +35,29 @@ std::optional<Span> FindPassword(std::string_view url) {
   const size_t user = scheme + 3;
   const size_t colon = url.find_first_of(":/?[", user);
   if (colon == kNone || url[colon] != ':') return std::nullopt;
+  // HDFS has no passwords, and its paths often hold a Kerberos name.
+  if (EqualsIgnoringAsciiCase(url.substr(0, scheme), "hdfs") &&
+      StartsWithPort(url.substr(colon + 1)))
+    return std::nullopt;
   size_t at = url.rfind('@', FindQuery(url, colon));
   // What looked like a query may be part of the password.
   if ((at == kNone || at < colon) && !StartsWithPort(url.substr(colon + 1))) at = url.rfind('@');
   if (at == kNone || at < colon) return std::nullopt;
   return Span{colon + 1, at};
+}
+
+/// Where the first secret value of an ODBC connection string begins.
+size_t FindOdbcSecret(std::string_view text) {
+  constexpr std::string_view kPrefix = "odbc:";
+  if (!EqualsIgnoringAsciiCase(text.substr(0, kPrefix.size()), kPrefix)) return kNone;
+  for (const auto piece : std::views::split(text.substr(kPrefix.size()), ';')) {
+    const std::string_view setting(piece);
+    const size_t equals = setting.find('=');
+    if (equals != kNone &&
+        IsSecretOdbcSetting(setting.substr(0, equals), setting.substr(equals + 1)))
+      return setting.data() - text.data() + equals + 1;
+  }
+  return kNone;
 }
 
 std::map<std::string, std::string> held_secrets;
@@ -84,7 +103,7 @@ bool EndsInsidePassword(std::string_view before, std::string_view after) {
 size_t FindQuery(std::string_view url, size_t from) {
   for (size_t mark = url.find('?', from); mark != kNone; mark = url.find('?', mark + 1)) {
     size_t end = mark + 1;
-    while (end < url.size() && (IsLetter(url[end]) || url[end] == '_')) ++end;
+    while (end < url.size() && (IsLetter(url[end]) || url[end] == '_' || url[end] == '-')) ++end;
     if (end > mark + 1 && end < url.size() && url[end] == '=') return mark;
   }
   return url.size();
@@ -129,13 +148,26 @@ SeparatedUrl SeparatePassword(std::string_view url) {
           PercentDecode(url.substr(password->begin, password->end - password->begin))};
 }
 
+bool IsSecretOdbcSetting(std::string_view name, std::string_view value) {
+  constexpr auto kWords =
+      std::to_array<std::string_view>({"pwd", "pass", "secret", "token", "cred", "key", "auth"});
+  const std::string lower = LowerAscii(Trim(name));
+  // Oracle takes user/password@server in these two.
+  if ((lower == "uid" && value.contains('/')) || (lower == "dbq" && value.contains('@')))
+    return true;
+  const bool names_method =
+      lower == "authentication" || lower == "authenticator" || lower == "authmech";
+  return !names_method &&
+         std::ranges::any_of(kWords, [&](std::string_view word) { return lower.contains(word); });
+}
+
 std::string MaskSecrets(std::string_view text) {
   std::string masked(text);
   if (const std::optional<Span> password = FindPassword(masked)) {
     masked.replace(password->begin, password->end - password->begin, "***");
   }
   // Where such a value ends depends on the system's own quoting, so all that follows goes.
-  size_t cut = kNone;
+  size_t cut = FindOdbcSecret(masked);
   const std::string lower = LowerAscii(masked);
   for (const std::string_view name : kSecretSettings) {
     const bool is_folder_name = name == "_key=" && !lower.contains("://");

@@ -36,6 +36,9 @@ struct SeparatedUrl {
 /// the letter, a piece of it would be taken for the host, looked up and printed.
 SeparatedUrl SeparatePassword(std::string_view url);
 
+/// Each driver has its own names, so this errs towards yes.
+bool IsSecretOdbcSetting(std::string_view name, std::string_view value);
+
 /// `text` with `***` for the password of a URL in it, and for the value of any `password=`,
 /// `token=` or similar setting. Whatever a user typed goes through this before it is shown.
 std::string MaskSecrets(std::string_view text);

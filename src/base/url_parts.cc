@@ -20,8 +20,23 @@ UrlParts UrlParts::Of(std::string_view url) {
           .query = std::string(rest.substr(place.size()))};
 }
 
+std::vector<UrlSetting> SettingsOf(std::string_view query, char separator) {
+  std::vector<UrlSetting> settings;
+  for (const std::string& pair : Split(query.substr(query.empty() ? 0 : 1), separator)) {
+    if (pair.empty()) continue;
+    const size_t equals = pair.find('=');
+    settings.push_back({pair.substr(0, equals)});
+    if (equals != std::string::npos) settings.back().value = PercentDecode(pair.substr(equals + 1));
+  }
+  return settings;
+}
+
 std::string HostOf(const std::string& endpoint) {
   return endpoint.ends_with(']') ? endpoint : endpoint.substr(0, endpoint.rfind(':'));
+}
+
+std::string WithoutBrackets(const std::string& host) {
+  return host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2) : host;
 }
 
 std::string PortOf(const std::string& endpoint) {

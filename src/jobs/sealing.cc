@@ -2,6 +2,7 @@
 
 #include "base/secrets.h"
 #include "base/strings.h"
+#include "base/url_parts.h"
 #include "catalog/vault.h"
 #include "jobs/places.h"
 
@@ -30,10 +31,11 @@ std::string Masked(const std::string& field, const std::string& text) {
   const bool is_secret = field == "password" || field == "token";
   std::string masked = is_secret ? std::string(kMask) : MaskSecrets(bare);
   // The path of a webhook is often its only secret.
-  if (const size_t path = masked.find('/', masked.find("://") + 3);
-      (masked.starts_with("http://") || masked.starts_with("https://")) &&
-      path != std::string::npos)
-    masked.replace(path + 1, std::string::npos, kMask);
+  if (const std::string lower = LowerAscii(masked);
+      lower.starts_with("http://") || lower.starts_with("https://")) {
+    const size_t path = masked.find_first_of("/?", masked.find("://") + 3);
+    if (path != std::string::npos) masked.replace(path + 1, std::string::npos, kMask);
+  }
   return masked == bare ? text : masked;
 }
 
@@ -144,15 +146,12 @@ std::string LocationOf(const Catalog& catalog, const Object& connection) {
                 connection.name());
   const SeparatedUrl own = SeparatePassword(ExpandPlaceholders(url));
   url = own.url;
-  const size_t start = url.find("://") + 3;
-  const size_t at = url.rfind('@', url.find_first_of("/?", start));
-  const size_t host = at == std::string::npos ? start : at + 1;
-  std::string login = user.empty() ? url.substr(start, std::max(host - 1, start) - start)
-                                   : PercentEncode(user, "-._");
+  const UrlParts parts = UrlParts::Of(url);
+  std::string login = user.empty() ? std::string(parts.User()) : PercentEncode(user, "-._");
   if (const std::string secret = password.empty() ? own.password.value_or("") : password;
       !secret.empty())
     login += ":" + PercentEncode(secret);
-  url.replace(start, host - start, login + "@");
+  url.replace(url.find("://") + 3, parts.login.size(), login + "@");
   return has_token ? url + (FindQuery(url) == url.size() ? "?" : "&") + "auth=token" : url;
 }
 

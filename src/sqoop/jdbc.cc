@@ -7,6 +7,7 @@
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "base/units.h"
+#include "base/url_parts.h"
 
 namespace wharf::sqoop {
 namespace {
@@ -164,12 +165,7 @@ Login ParseJdbc(const std::string& url, Properties given) {
   const size_t query =
       is_jdbc && kind != "oracle" ? std::min(url.find('?'), url.size()) : url.size();
   const std::string rest = colon < query ? url.substr(colon + 1, query - colon - 1) : "";
-  for (const std::string& setting : Split(url.substr(std::min(query + 1, url.size())), '&')) {
-    const size_t equals = std::min(setting.find('='), setting.size());
-    if (!setting.empty())
-      given[setting.substr(0, equals)] =
-          PercentDecode(setting.substr(std::min(equals + 1, setting.size())));
-  }
+  for (const auto& [name, value] : SettingsOf(url.substr(query))) given[name] = value.value_or("");
 
   Settings settings(std::move(given));
   if ((kind == "mysql" || kind == "mariadb") && rest.starts_with("//")) {

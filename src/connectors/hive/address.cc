@@ -8,6 +8,7 @@
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "base/units.h"
+#include "base/url_parts.h"
 
 namespace wharf::hive {
 namespace {
@@ -43,37 +44,27 @@ size_t FindSettings(std::string_view url) {
 
 Settings ParseSettings(std::string_view text) {
   Settings settings;
-  if (text.empty()) return settings;
-  for (const std::string& pair : Split(text.substr(1), text.front() == '?' ? '&' : ';')) {
-    if (pair.empty()) continue;
-    const size_t equals = pair.find('=');
-    const std::string name = LowerAscii(pair.substr(0, equals));
-    if (equals == kNone || !std::ranges::contains(kSettingNames, name))
+  for (const auto& [name, value] : SettingsOf(text, text.starts_with('?') ? '&' : ';')) {
+    if (!value || !std::ranges::contains(kSettingNames, LowerAscii(name)))
       throw Malformed("a setting that is not known");
-    settings[name] = PercentDecode(pair.substr(equals + 1));
+    settings[LowerAscii(name)] = *value;
   }
   return settings;
 }
 
-/// Reads "user@host:port/database".
-void ParsePlace(std::string_view text, Address& address) {
-  if (text.find_first_of(";?#") != kNone) throw Malformed("a setting that is not known");
-  const size_t slash = std::min(text.find('/'), text.size());
-  if (slash + 1 < text.size()) address.database = LowerAscii(PercentDecode(text.substr(slash + 1)));
-  text = text.substr(0, slash);
-  if (const size_t at = text.rfind('@'); at != kNone) {
-    if (at > 0) address.user = PercentDecode(text.substr(0, at));
-    text.remove_prefix(at + 1);
-  }
-  if (const size_t colon = text.rfind(':'); colon != kNone && !text.ends_with(']')) {
-    const uint64_t port = ParseCount(text.substr(colon + 1)).value_or(0);
+/// Reads a URL that has no password and no settings.
+void ParsePlace(std::string_view url, Address& address) {
+  if (url.find_first_of(";?#") != kNone) throw Malformed("a setting that is not known");
+  const UrlParts parts = UrlParts::Of(url);
+  if (!parts.path.empty()) address.database = LowerAscii(PercentDecode(parts.path));
+  if (!parts.User().empty()) address.user = PercentDecode(parts.User());
+  if (HostOf(parts.endpoint) != parts.endpoint) {
+    const uint64_t port = ParseCount(PortOf(parts.endpoint)).value_or(0);
     if (port == 0 || port > UINT16_MAX) throw Malformed("a port that is not valid");
     address.port = port;
-    text = text.substr(0, colon);
   }
-  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
-  if (text.empty() || text.contains(',')) throw Malformed("no host, or several");
-  address.host = text;
+  address.host = WithoutBrackets(HostOf(parts.endpoint));
+  if (address.host.empty() || address.host.contains(',')) throw Malformed("no host, or several");
 }
 
 /// Whether a setting has the `other` of its two values.
@@ -116,7 +107,7 @@ Address Address::Parse(const std::string& url, const std::string& password_file)
   const size_t settings = FindSettings(url);
   const SeparatedUrl place = SeparatePassword(url.substr(0, settings));
   Address address;
-  std::string_view rest = std::string_view(place.url).substr(place.url.find("://") + 3);
+  std::string_view rest = place.url;
   if (rest.ends_with(';')) rest.remove_suffix(1);
   ParsePlace(rest, address);
   if (place.password && !place.password->empty()) address.password = *place.password;

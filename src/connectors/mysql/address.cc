@@ -10,6 +10,7 @@
 #include "base/secrets.h"
 #include "base/strings.h"
 #include "base/units.h"
+#include "base/url_parts.h"
 #include "connectors/mysql/option_file.h"
 
 namespace wharf::mysql {
@@ -17,7 +18,6 @@ namespace {
 
 using Settings = std::map<std::string, std::string>;
 
-constexpr size_t kNone = std::string_view::npos;
 constexpr auto kSettingNames = std::to_array<std::string_view>(
     {"user", "password", "socket", "connect-timeout", "ssl-mode", "ssl-ca", "ssl-capath",
      "ssl-cert", "ssl-key", "ssl-cipher", "ssl-crl", "tls-version", "server-public-key-path",
@@ -31,36 +31,23 @@ Error Malformed(std::string_view fault) {
           "percent-encoded");
 }
 
-/// Takes what follows `mark`, and the mark, off the end of `text`.
-std::string_view TakeFrom(std::string_view& text, size_t mark) {
-  if (mark == kNone) return "";
-  return std::exchange(text, text.substr(0, mark)).substr(mark + 1);
-}
-
 Settings ParseUrl(const std::string& url) {
   const SeparatedUrl separated = SeparatePassword(url);
-  std::string_view rest = std::string_view(separated.url).substr(separated.url.find("://") + 3);
+  const size_t query = std::min(separated.url.find('?'), separated.url.size());
+  const UrlParts parts = UrlParts::Of(separated.url.substr(0, query));
   Settings settings;
   const auto set = [&](const std::string& name, std::string_view value) {
     if (!value.empty()) settings[name] = PercentDecode(value);
   };
-  for (const std::string& pair : Split(TakeFrom(rest, rest.find('?')), '&')) {
-    if (pair.empty()) continue;
-    std::string_view name = pair;
-    const std::string_view value = TakeFrom(name, name.find('='));
+  for (const auto& [name, value] : SettingsOf(separated.url.substr(query))) {
     if (!std::ranges::contains(kSettingNames, OptionName(name)))
       throw Malformed("a setting that is not known");
-    settings[OptionName(name)] = PercentDecode(value);
+    settings[OptionName(name)] = value.value_or("");
   }
-  set("database", TakeFrom(rest, rest.find('/')));
-  if (rest.contains('@')) {
-    std::string_view user = rest;
-    rest = TakeFrom(user, user.rfind('@'));
-    set("user", user);
-  }
-  if (!rest.ends_with(']')) set("port", TakeFrom(rest, rest.rfind(':')));
-  set("host",
-      rest.starts_with('[') && rest.ends_with(']') ? rest.substr(1, rest.size() - 2) : rest);
+  set("database", parts.path);
+  set("user", parts.User());
+  set("port", PortOf(parts.endpoint));
+  set("host", WithoutBrackets(HostOf(parts.endpoint)));
   if (separated.password) settings["password"] = *separated.password;
   return settings;
 }
@@ -129,7 +116,7 @@ std::string Address::Url() const {
                   port == 0 ? "" : fmt::format(":{}", port), PercentEncode(all["database"]));
   for (const auto& [name, value] : all) {
     if (std::ranges::contains(kSettingNames, name))
-      url += fmt::format("{}={}&", ReplaceAll(name, "-", "_"), PercentEncode(value));
+      url += fmt::format("{}={}&", name, PercentEncode(value));
   }
   return url;
 }

@@ -6,23 +6,19 @@
 #include "base/error.h"
 #include "base/secrets.h"
 #include "base/strings.h"
+#include "base/url_parts.h"
 
 namespace wharf::store {
 
 StoreUrl::StoreUrl(const std::string& url) {
   SeparatedUrl separated = SeparatePassword(url);
   password = std::move(separated.password);
-  std::string_view rest = separated.url;
-  query = rest.substr(FindQuery(rest));
-  rest.remove_suffix(query.size());
-  scheme = LowerAscii(rest.substr(0, rest.find("://")));
-  rest.remove_prefix(scheme.size() + 3);
-  host = rest.substr(0, rest.find('/'));
-  path = rest.substr(std::min(host.size() + 1, rest.size()));
-  if (const size_t at = host.rfind('@'); at != std::string::npos) {
-    user = PercentDecode(host.substr(0, at));
-    host.erase(0, at + 1);
-  }
+  const UrlParts parts = UrlParts::Of(separated.url);
+  scheme = parts.scheme;
+  user = PercentDecode(parts.User());
+  host = parts.endpoint;
+  path = parts.path;
+  query = parts.query;
   if (host.empty() && scheme != "hdfs")
     throw Error(Code::kUsage, "a {}:// URL needs the name of a bucket or container", scheme);
   const std::string whole = '/' + path;
@@ -32,12 +28,8 @@ StoreUrl::StoreUrl(const std::string& url) {
 
 std::vector<std::pair<std::string, std::string>> StoreUrl::Settings() const {
   std::vector<std::pair<std::string, std::string>> settings;
-  if (query.empty()) return settings;
-  for (const std::string& setting : Split(query.substr(1), '&')) {
-    const size_t equals = std::min(setting.find('='), setting.size());
-    settings.emplace_back(setting.substr(0, equals),
-                          PercentDecode(setting.substr(std::min(equals + 1, setting.size()))));
-  }
+  for (const auto& [name, value] : SettingsOf(query))
+    settings.emplace_back(name, value.value_or(""));
   return settings;
 }
 

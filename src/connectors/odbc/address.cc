@@ -6,14 +6,13 @@
 #include "base/error.h"
 #include "base/secrets.h"
 #include "base/strings.h"
+#include "base/url_parts.h"
 
 namespace wharf::odbc {
 namespace {
 
 constexpr std::string_view kPrefix = "odbc:";
 constexpr std::string_view kOraclePrefix = "oracle://";
-constexpr std::array<std::string_view, 7> kSecretWords = {"pwd",  "pass", "secret", "token",
-                                                          "cred", "key",  "auth"};
 constexpr std::array<std::string_view, 8> kShownNames = {"dsn",  "server",   "servername", "host",
                                                          "port", "database", "dbq",        "uid"};
 
@@ -69,13 +68,7 @@ bool IsOdbcLocation(std::string_view location) {
 }
 
 bool Address::Setting::IsSecret() const {
-  const std::string lower = LowerAscii(name);
-  // Oracle takes user/password@server in these two.
-  if ((lower == "uid" && value.contains('/')) || (lower == "dbq" && value.contains('@')))
-    return true;
-  return MaskSecrets(value) != value ||
-         std::ranges::any_of(kSecretWords,
-                             [&](std::string_view word) { return lower.contains(word); });
+  return IsSecretOdbcSetting(name, value) || MaskSecrets(value) != value;
 }
 
 std::string Address::Setting::Written() const {
@@ -141,13 +134,9 @@ void Address::ReadOracleUrl(const std::string& url) {
   if (!user.empty()) Set("UID", user);
   if (separated.password) Set("PWD", *separated.password);
   needs_oracle_driver_ = true;
-  if (rest.empty()) return;
-  for (const std::string& pair : Split(rest.substr(1), '&')) {
-    const size_t equals = pair.find('=');
-    if (equals == std::string::npos || pair.find(';') < equals) throw Malformed();
-    const std::string name = pair.substr(0, equals);
-    Set(EqualsIgnoringAsciiCase(name, "password") ? "PWD" : name,
-        PercentDecode(pair.substr(equals + 1)));
+  for (const auto& [name, value] : SettingsOf(rest)) {
+    if (!value || name.contains(';')) throw Malformed();
+    Set(EqualsIgnoringAsciiCase(name, "password") ? "PWD" : name, *value);
   }
 }
 

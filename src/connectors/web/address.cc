@@ -19,15 +19,13 @@ Address Address::Parse(const std::string& url, const std::string& password_file,
   const UrlParts parts = UrlParts::Of(separated.url);
   Address address = {.host = parts.endpoint,
                      .is_plain = parts.scheme.ends_with("+http"),
-                     .user = PercentDecode(parts.login.substr(0, parts.login.rfind('@'))),
+                     .user = PercentDecode(parts.User()),
                      .password = password_file.empty() ? separated.password.value_or("")
                                                        : ReadSecretFile(password_file)};
-  for (const std::string& pair : Split(parts.query.substr(parts.query.empty() ? 0 : 1), '&')) {
-    if (pair.empty()) continue;
-    const std::string name = pair.substr(0, pair.find('='));
-    if (name == pair || (!std::ranges::contains(known, name) && name != "ca" && name != "timeout"))
+  for (const auto& [name, value] : SettingsOf(parts.query)) {
+    if (!value || (!std::ranges::contains(known, name) && name != "ca" && name != "timeout"))
       throw malformed("a setting that is not known");
-    address.settings[name] = PercentDecode(pair.substr(name.size() + 1));
+    address.settings[name] = *value;
   }
 
   for (const std::string& step : Split(parts.path, '/')) {
