@@ -92,6 +92,7 @@ def test_an_object_with_more_than_an_array_is_not_cut_down(wharf):
 
 def test_an_array_of_values_is_one_column(wharf):
     assert rows_of(wharf, "[1, null, 3]") == [{"value": 1}, {"value": None}, {"value": 3}]
+    assert rows_of(wharf, "[null, 2]") == [{"value": None}, {"value": 2}]
 
 
 BAD_LINES = [

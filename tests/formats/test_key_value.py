@@ -31,6 +31,13 @@ def test_a_value_may_hold_the_separators(wharf):
     ]
 
 
+@pytest.mark.parametrize("delimiter", [" ", "\t", ",", ", ", ";", " | "])
+@pytest.mark.parametrize("value", ["YWJjZA==", "/x?a=1&b=2"])
+def test_every_line_may_have_such_a_value(wharf, delimiter, value):
+    content = f"id=1{delimiter}v={value}\nid=2{delimiter}v={value}\n"
+    assert rows_of(wharf, content) == [{"id": 1, "v": value}, {"id": 2, "v": value}]
+
+
 def test_escapes(wharf):
     content = r'a="x\"y""\n\\" "b c"="\u00e9\ud83d\ude00\u12" p="C:\Users" q=C:\new'
     assert rows_of(wharf, content) == [

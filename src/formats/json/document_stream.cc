@@ -105,8 +105,8 @@ class DocumentStream : public records::RecordStream {
       // A number may go on.
       if (cursor_.at() == window_.text().end() && window_.has_more()) return false;
       if (is_record) {
-        if (!std::exchange(has_records_, true))
-          has_bare_values_ = is_element && first != '{' && first != 'n';
+        if (first != 'n' && !std::exchange(has_records_, true))
+          has_bare_values_ = is_element && first != '{';
         found_.emplace_back(begin, cursor_.at());
       }
       is_after_value_ = true;

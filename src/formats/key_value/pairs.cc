@@ -33,15 +33,46 @@ size_t AppendEscape(std::string_view text, char quote, Buffer& out) {
   return 1;
 }
 
-/// Whether `reader` parts `line` into several pairs, and leaves no other pair inside a value.
-bool PartsCleanly(PairReader& reader, std::string_view line) {
+/// Whether a value that has no quotes looks as if the line were cut at the wrong places.
+using Suspicion = bool (*)(std::string_view value, char separator);
+
+/// Base64 ends in equals signs.
+bool HoldsPair(std::string_view value, char separator) {
+  return value.substr(0, value.find_last_not_of(separator) + 1).contains(separator);
+}
+
+bool EndsInDelimiter(std::string_view value, char /*separator*/) {
+  return value.ends_with(',') || value.ends_with(';') || value.ends_with('|');
+}
+
+bool PartsIntoPairs(PairReader& reader, std::string_view line, Suspicion is_suspect) {
   size_t pairs = 0;
   reader.Start(line);
   while (const std::optional<PairReader::Pair> pair = reader.Next()) {
-    if (!pair->is_quoted && pair->value.contains(reader.separator())) return false;
+    if (!pair->is_quoted && is_suspect(pair->value, reader.separator())) return false;
     ++pairs;
   }
   return pairs > 1 && reader.fault() == PairReader::Fault::kNone;
+}
+
+/// The first of the `choices` that parts the most lines; nothing if none parts any.
+std::optional<char> BestDelimiter(std::string_view choices, Suspicion is_suspect,
+                                  std::string_view sample, const ReadOptions& options) {
+  constexpr int kLines = 100;
+  std::optional<char> best;
+  size_t most_lines = 0;
+  for (const char delimiter : choices) {
+    if (delimiter == options.key_separator) continue;
+    PairReader reader(delimiter, options);
+    size_t lines = 0;
+    for (const auto piece : sample | std::views::split('\n') | std::views::take(kLines)) {
+      const std::string_view line(piece);
+      lines += PartsIntoPairs(reader, line.substr(0, line.find('\r')), is_suspect) ? 1 : 0;
+    }
+    if (lines > most_lines) best = delimiter;
+    most_lines = std::max(most_lines, lines);
+  }
+  return best;
 }
 
 }  // namespace
@@ -100,22 +131,10 @@ std::optional<PairReader::Pair> PairReader::Next() {
 }
 
 char FindDelimiter(std::string_view sample, const ReadOptions& options) {
-  constexpr int kLines = 100;
-  char best = ' ';
-  size_t most_lines = 0;
   // "a=1, b=2" parts at its spaces too, so of two that do equally well a space is the last choice.
-  for (const char delimiter : std::string_view("\t,;|& ")) {
-    if (delimiter == options.key_separator) continue;
-    PairReader reader(delimiter, options);
-    size_t lines = 0;
-    for (const auto piece : sample | std::views::split('\n') | std::views::take(kLines)) {
-      const std::string_view line(piece);
-      lines += PartsCleanly(reader, line.substr(0, line.find('\r'))) ? 1 : 0;
-    }
-    if (lines > most_lines) best = delimiter;
-    most_lines = std::max(most_lines, lines);
-  }
-  return best;
+  if (const auto clean = BestDelimiter("\t,;|& ", HoldsPair, sample, options)) return *clean;
+  // Each line has a value such as a URL, whose own pairs are parted by anything but spaces.
+  return BestDelimiter(" \t,;|", EndsInDelimiter, sample, options).value_or(' ');
 }
 
 }  // namespace wharf::key_value

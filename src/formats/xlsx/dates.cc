@@ -56,7 +56,8 @@ Shown ShownByFormat(std::string_view code) {
   }
   const auto has = [&](const char* any) { return letters.find_first_of(any) != std::string::npos; };
   // Some programs leave a unit unquoted, as in 0.0 km. Only a fraction of a second has digits.
-  const bool has_digits = has("#?") || (has("0") && !letters.contains("s.0"));
+  const bool has_digits =
+      has("#?") || (has("0") && !letters.contains("s.0") && !letters.contains("s,0"));
   if (has_digits || letters.contains("general") || letters.contains("standard"))
     return Shown::kNumber;
   if (has("hs")) return has("yd") ? Shown::kDateAndTime : Shown::kTime;
@@ -66,7 +67,9 @@ Shown ShownByFormat(std::string_view code) {
 bool AppendSerial(double serial, Shown shown, bool from_1904, Buffer& out) {
   if (std::abs(serial) > 1e7) return false;
   const int64_t millis = std::llround(serial * kMillisPerDay);
-  if (shown == Shown::kDuration || (shown == Shown::kTime && millis < kMillisPerDay)) {
+  // A sum of hours runs past midnight, and a real moment that shows only its time lies years on.
+  if (shown == Shown::kDuration ||
+      (shown == Shown::kTime && millis < kFirstSureSerial * kMillisPerDay)) {
     if (millis < 0) out.Append('-');
     AppendClock(std::abs(millis), out);
     return true;
