@@ -41,8 +41,8 @@ std::optional<Token> FindToken(Catalog& catalog, TokenKind kind, std::string_vie
   return Token{kind, CountOf(row, "user", 0), CountOf(row, "object", 0), row["label"], row["id"]};
 }
 
-bool RevokeToken(Catalog& catalog, int64_t id) {
-  return catalog.Change("DELETE FROM tokens WHERE id = ?", {id}) > 0;
+void RevokeToken(Catalog& catalog, int64_t id) {
+  catalog.Change("DELETE FROM tokens WHERE id = ?", {id});
 }
 
 void RevokeTokensOf(Catalog& catalog, int64_t user, TokenKind kind) {

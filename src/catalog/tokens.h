@@ -28,8 +28,7 @@ struct Token {
 std::string IssueToken(Catalog& catalog, Token& token);
 /// Nothing if it is unknown, of another kind, or has expired.
 std::optional<Token> FindToken(Catalog& catalog, TokenKind kind, std::string_view secret);
-/// False if it was gone already.
-bool RevokeToken(Catalog& catalog, int64_t id);
+void RevokeToken(Catalog& catalog, int64_t id);
 void RevokeTokensOf(Catalog& catalog, int64_t user, TokenKind kind);
 
 }  // namespace wharf

@@ -50,7 +50,7 @@ int SaveAndRun(Catalog& catalog, std::vector<Draft> drafts, const fs::path& base
   }
   Catalog::Transaction transaction(catalog);
   const std::vector<Saved> saved = SaveObjects(catalog, {}, drafts, base);
-  if (!is_dry) transaction.Commit();
+  is_dry ? DropNewUploads(catalog, drafts, saved) : transaction.Commit();
   Json described = {{"items", DescribeSaved(saved)}};
   std::set<int64_t> wanted;
   for (const auto& [object, change] : saved) {

@@ -3,18 +3,11 @@
 #include <algorithm>
 
 #include "engine/source_view.h"
+#include "types/mapped_scan.h"
 #include "types/names.h"
 
 namespace wharf {
 namespace {
-
-class NoSplits : public Scan {
- public:
-  std::unique_ptr<SourceSplit> NextSplit() override { return nullptr; }
-  std::optional<std::vector<Share>> Divide(uint64_t /*bytes*/) override {
-    return std::vector<Share>();
-  }
-};
 
 class EmptySource : public SourceView {
  public:
@@ -23,7 +16,7 @@ class EmptySource : public SourceView {
 
   const Schema& schema() const override { return schema_; }
   std::unique_ptr<Scan> OpenScan(const ScanOptions& /*options*/) const override {
-    return std::make_unique<NoSplits>();
+    return EmptyScan();
   }
 
  private:

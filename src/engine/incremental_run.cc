@@ -123,9 +123,11 @@ void IncrementalRun::RequireFit(const std::string& target) {
     throw Error(Code::kRefused,
                 "{} has rows but no position for this export, so appending could double them",
                 target)
-        .Hint(
-            "pass --start-at with the first value that it lacks; wharf state lists the positions "
-            "that it has, for --name");
+        .Hint(request.follows_increments
+                  ? "empty the target, or choose a mode that replaces or matches rows"
+                  : "pass --start-at with the first value that it lacks; wharf state lists the "
+                    "positions "
+                    "that it has, for --name");
   }
   if (position_.witness.rows == 0 || store_.Holds(position_.evidence) || HasWitness()) return;
   const std::string reached = position_.ValueText().value_or("");

@@ -4,6 +4,7 @@
 #include "engine/planner.h"
 #include "engine/request_rules.h"
 #include "engine/slice.h"
+#include "types/mapped_scan.h"
 
 namespace wharf {
 
@@ -26,18 +27,17 @@ std::vector<InvalidCell> FindInvalidCells(ExportRequest request, const Connector
       {std::vector<bool>(width, true), resources.batch_bytes, BoundFor(plan.columns, width)});
   std::vector<InvalidCell> cells;
   uint64_t before = 0;
-  while (const auto split = scan->NextSplit()) {
-    while (const auto batch = split->NextBatch()) {
-      // One at a time, since of a row only the first invalid value is reported.
-      for (const ColumnPlan& column : plan.columns) {
-        for (const InvalidValue& value : ConvertBatch(*batch, {&column, 1}, true).invalid) {
-          cells.push_back(
-              {before + value.row, column.source_name, std::string(value.problem.reason)});
-        }
+  ForEachBatch(*scan, [&](const Batch& batch) {
+    // One at a time, since of a row only the first invalid value is reported.
+    for (const ColumnPlan& column : plan.columns) {
+      for (const InvalidValue& value : ConvertBatch(batch, {&column, 1}, true).invalid) {
+        cells.push_back(
+            {before + value.row, column.source_name, std::string(value.problem.reason)});
       }
-      before += batch->rows;
     }
-  }
+    before += batch.rows;
+    return true;
+  });
   return cells;
 }
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/cancel.h"
 #include "base/strings.h"
 #include "engine/batch_converter.h"
 #include "engine/row_filter.h"
+#include "types/mapped_scan.h"
 #include "types/render.h"
 
 namespace wharf {
@@ -17,13 +17,7 @@ void ReadColumn(const Source& source, size_t index, const std::function<bool(Bat
   ScanOptions options = {.wanted = std::vector<bool>(source.schema().size()),
                          .bounds = std::move(bounds)};
   options.wanted[index] = true;
-  const std::unique_ptr<Scan> scan = source.OpenScan(options);
-  while (const std::unique_ptr<SourceSplit> split = scan->NextSplit()) {
-    while (std::optional<Batch> batch = split->NextBatch()) {
-      ThrowIfStopRequested();
-      if (!look(*batch)) return;
-    }
-  }
+  ForEachBatch(*source.OpenScan(options), look);
 }
 
 /// For text that is neither all numbers nor all dates: what more of its first values are.

@@ -11,6 +11,7 @@
 #include "engine/tracked_column.h"
 #include "engine/when.h"
 #include "types/calendar.h"
+#include "types/mapped_scan.h"
 #include "types/time_expression.h"
 
 namespace wharf {
@@ -275,15 +276,13 @@ class Tracker : public Increment {
     if (last_.window.size() < kTrailingRows || highest_ >= floor_) return;
     ScanOptions options = {std::vector<bool>(source_.schema().size()), resources_.batch_bytes};
     options.wanted[column_.source_index()] = true;
-    const std::unique_ptr<Scan> scan = setting_.source.OpenScan(options);
-    while (const std::unique_ptr<SourceSplit> split = scan->NextSplit()) {
-      while (const std::optional<Batch> batch = split->NextBatch()) {
-        if (batch->rows > 0) {
-          RefuseReuse(fmt::format("the keys of the source have fallen far behind the position {}",
-                                  last_.ValueText().value_or("")));
-        }
+    ForEachBatch(*setting_.source.OpenScan(options), [&](const Batch& batch) {
+      if (batch.rows > 0) {
+        RefuseReuse(fmt::format("the keys of the source have fallen far behind the position {}",
+                                last_.ValueText().value_or("")));
       }
-    }
+      return true;
+    });
   }
 
   static std::vector<Column> Select(const Batch& batch, std::span<const size_t> columns,

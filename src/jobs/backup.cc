@@ -44,7 +44,8 @@ void BackUp(Catalog& catalog, const fs::path& folder) {
   const fs::path whole = fs::weakly_canonical(fs::absolute(folder / "")).parent_path();
   if (fs::exists(whole) || IsWithin(whole, catalog.home()))
     throw Error(Code::kRefused, "a backup needs a new folder outside WHARF_HOME");
-  const fs::path copy = whole.string() + ".partial";
+  const fs::path copy =
+      whole.parent_path() / fmt::format(".{}.wharf-partial", whole.filename().string());
   fs::remove_all(copy);
   fs::create_directories(copy);
   fs::permissions(copy, fs::perms::owner_all);

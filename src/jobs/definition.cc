@@ -78,6 +78,16 @@ void RefuseUnknown(const Json& fields, std::string_view what,
   }
 }
 
+/// Whether the field of a job or sheet is an option of the export that it makes, as it is.
+bool IsPlainOption(const Json& fields, const std::string& field) {
+  if (FindOption(field) == nullptr || field == OriginField(fields) || field == "location" ||
+      field == "staging")
+    return false;
+  // A job passes everything on; other definitions have their own meanings for these.
+  if (fields.contains("target")) return true;
+  return field != "table" && field != "retention" && (field != "when" || fields.contains("track"));
+}
+
 /// The values of an option: one, a list, or for `rename` and `type` a map.
 std::vector<std::string> ValuesOf(const Json& fields, const Option& option) {
   const std::string name(option.name);
@@ -107,6 +117,11 @@ std::vector<std::string> ValuesOf(const Json& fields, const Option& option) {
 }
 
 void CheckOptions(const Json& fields) {
+  for (const auto& field : fields.items()) {
+    if (field.key().starts_with("null") && field.value().is_null())
+      throw Error(Code::kUsage, "{} has no value", field.key())
+          .Hint("to YAML, NULL is text only in quotes");
+  }
   ExportRequest request;
   ApplyOptions(fields, request);
   // Whether these have what they need depends on the source.
@@ -226,15 +241,6 @@ Intake IntakeOf(const Json& sheet) {
 
 bool IsIncremental(const Json& sheet) {
   return sheet.contains("track") || IntakeOf(sheet) != Intake::kInactive;
-}
-
-bool IsPlainOption(const Json& fields, const std::string& field) {
-  if (FindOption(field) == nullptr || field == OriginField(fields) || field == "location" ||
-      field == "staging")
-    return false;
-  // A job passes everything on; other definitions have their own meanings for these.
-  if (fields.contains("target")) return true;
-  return field != "table" && field != "retention" && (field != "when" || fields.contains("track"));
 }
 
 void ApplyOptions(const Json& fields, ExportRequest& request) {

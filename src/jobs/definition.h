@@ -23,8 +23,6 @@ Intake IntakeOf(const Json& sheet);
 /// Each run adds an increment to it.
 bool IsIncremental(const Json& sheet);
 
-/// Whether the field of a job or sheet is an option of the export that it makes, as it is.
-bool IsPlainOption(const Json& fields, const std::string& field);
 /// Applies those fields.
 void ApplyOptions(const Json& fields, ExportRequest& request);
 /// Whether a job takes from an incremental sheet only what is new to it.

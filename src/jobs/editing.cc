@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/file.h"
 #include "base/random_id.h"
@@ -17,10 +18,6 @@ namespace wharf {
 namespace {
 
 namespace fs = std::filesystem;
-
-void RequireEdit(const Caller& caller, ObjectKind kind, const std::string& path) {
-  caller.Require(kind == ObjectKind::kConnection ? Right::kConnect : Right::kEdit, path);
-}
 
 void AnchorConnection(Catalog& catalog, const Caller& caller, Json& definition, const Json& earlier,
                       const fs::path& base) {
@@ -203,7 +200,32 @@ void Define(Catalog& catalog, const Caller& caller, const Draft& draft, const fs
   if (saved.object.kind == ObjectKind::kJob && is_new_reader) ExpectDelivery(catalog, saved.object);
 }
 
+void CheckChange(Catalog& catalog, const Caller& caller, const Saved& saved) {
+  const auto& [object, change] = saved;
+  if (change == Saved::Change::kUnchanged) return;
+  Within(object.path, [&] { CheckUses(catalog, object); });
+  if (!object.HasResults() || change == Saved::Change::kCreated) return;
+  for (const Object& user : UsersOf(catalog, object.id))
+    Within(caller.May(Right::kView, user.path) ? user.path : "another object",
+           [&] { CheckUses(catalog, user); });
+}
+
 }  // namespace
+
+void RequireEdit(const Caller& caller, ObjectKind kind, const std::string& path) {
+  caller.Require(kind == ObjectKind::kConnection ? Right::kConnect : Right::kEdit, path);
+}
+
+void DropNewUploads(const Catalog& catalog, std::span<const Draft> drafts,
+                    std::span<const Saved> saved) {
+  for (const auto& [draft, one] : std::views::zip(drafts, saved)) {
+    const fs::path stored =
+        DataFolder(catalog, one.object.id) / TextOf(one.object.definition, "file");
+    std::error_code absent;
+    if (fs::equivalent(draft.new_file, stored, absent))
+      fs::remove_all(stored.parent_path(), absent);
+  }
+}
 
 Object Resolved(Catalog& catalog, const Caller& caller, const Draft& draft, const fs::path& base) {
   CheckDefinition(draft.kind, draft.definition);
@@ -224,15 +246,13 @@ std::vector<Saved> SaveObjects(Catalog& catalog, const Caller& caller,
   std::vector<Saved> saved;
   for (const Draft& draft : drafts)
     saved.push_back(Within(draft.path, [&] { return Reserve(catalog, caller, draft); }));
-  for (size_t i = 0; i < drafts.size(); ++i)
-    Within(saved[i].object.path, [&] { Define(catalog, caller, drafts[i], base, saved[i]); });
-  for (const auto& [object, change] : saved) {
-    if (change == Saved::Change::kUnchanged) continue;
-    Within(object.path, [&] { CheckUses(catalog, object); });
-    if (!object.HasResults() || change == Saved::Change::kCreated) continue;
-    for (const Object& user : UsersOf(catalog, object.id))
-      Within(caller.May(Right::kView, user.path) ? user.path : "another object",
-             [&] { CheckUses(catalog, user); });
+  try {
+    for (size_t i = 0; i < drafts.size(); ++i)
+      Within(saved[i].object.path, [&] { Define(catalog, caller, drafts[i], base, saved[i]); });
+    for (const Saved& one : saved) CheckChange(catalog, caller, one);
+  } catch (...) {
+    DropNewUploads(catalog, drafts, saved);
+    throw;
   }
   transaction.Commit();
   return saved;

@@ -26,6 +26,12 @@ struct Saved {
 std::vector<Saved> SaveObjects(Catalog& catalog, const Caller& caller,
                                std::span<const Draft> drafts, const std::filesystem::path& base);
 
+/// Removes the files that `SaveObjects` has stored, where its work is to be rolled back.
+void DropNewUploads(const Catalog& catalog, std::span<const Draft> drafts,
+                    std::span<const Saved> saved);
+
+void RequireEdit(const Caller& caller, ObjectKind kind, const std::string& path);
+
 /// The object as it would be stored, with the caller's rights checked. It stores nothing.
 Object Resolved(Catalog& catalog, const Caller& caller, const Draft& draft,
                 const std::filesystem::path& base);

@@ -77,7 +77,12 @@ class ExportJob {
     const bool is_export_only = ResultsKept(sheet.object().definition) == 0;
     if (!sheet.series().is_null()) {
       delivered_ = CountOf(sheet.series(), "last_run", 0);
-      if (FollowsIncrements(job_.definition)) FollowIncrements(sheet);
+      if (FollowsIncrements(job_.definition)) {
+        FollowIncrements(sheet);
+      } else {
+        // If it comes to append, the target's rows are then known to be its own.
+        mark_ = {job_.id, sheet.series()["epoch"], 0, Aim()};
+      }
       return "";
     }
     if (!is_export_only) return "";
@@ -105,8 +110,10 @@ class ExportJob {
     return "";
   }
 
+  Json Aim() const { return {job_.definition["target"], request_.table}; }
+
   void FollowIncrements(const StoredSheet& sheet) {
-    const Json aim = {job_.definition["target"], request_.table};
+    const Json aim = Aim();
     const Json mark =
         catalog_.Row("SELECT number FROM marks WHERE object = ? AND epoch = ? AND aim = ?",
                      {job_.id, sheet.series()["epoch"], aim});

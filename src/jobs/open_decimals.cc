@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/cancel.h"
 #include "base/strings.h"
 #include "connectors/registry/locations.h"
 #include "engine/export.h"
+#include "types/mapped_scan.h"
 
 namespace wharf {
 namespace {
@@ -37,16 +37,13 @@ Digits DigitsOf(const Source& source, size_t index) {
   ScanOptions options = {std::vector<bool>(source.schema().size())};
   options.wanted[index] = true;
   Digits digits;
-  const std::unique_ptr<Scan> scan = source.OpenScan(options);
-  while (const std::unique_ptr<SourceSplit> split = scan->NextSplit()) {
-    while (const std::optional<Batch> batch = split->NextBatch()) {
-      ThrowIfStopRequested();
-      const Column& numbers = batch->columns[index];
-      for (size_t row = 0; row < numbers.size; ++row) {
-        if (!numbers.IsNull(row)) digits.Add(numbers.Text(row));
-      }
+  ForEachBatch(*source.OpenScan(options), [&](const Batch& batch) {
+    const Column& numbers = batch.columns[index];
+    for (size_t row = 0; row < numbers.size; ++row) {
+      if (!numbers.IsNull(row)) digits.Add(numbers.Text(row));
     }
-  }
+    return true;
+  });
   return digits;
 }
 

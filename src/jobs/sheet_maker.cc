@@ -11,6 +11,7 @@
 #include "engine/sql_query.h"
 #include "engine/summary.h"
 #include "jobs/open_decimals.h"
+#include "jobs/places.h"
 #include "jobs/tracked_file.h"
 
 namespace wharf {
@@ -55,6 +56,20 @@ void RequireSameShape(const Json& earlier, const Json& columns) {
   }
 }
 
+/// Types that are inferred from no rows say nothing.
+bool HasHadRows(const SheetMaker::Sheet& sheet) {
+  return CountOf(sheet.series, "last_number", 0) > 0;
+}
+
+/// The increments of an input that were made in runs which `reader` had no part in.
+std::vector<StoredPart> MissedBy(const SheetMaker::Sheet& reader, const SheetMaker::Sheet& input) {
+  std::vector<StoredPart> parts = input.stored;
+  std::erase_if(parts, [&](const StoredPart& part) {
+    return part.run <= CountOf(reader.series, "last_run", 0);
+  });
+  return parts;
+}
+
 /// Text that is read anew could be taken for numbers this time.
 void KeepTextAsText(const Json& earlier, const Connectors& connectors, ExportRequest& request) {
   if (IsDatabase(request.source)) return;
@@ -88,11 +103,16 @@ SheetMaker::SheetMaker(RunContext& context, std::filesystem::path folder, uint64
   request_.now = std::chrono::system_clock::to_time_t(CurrentTime());
 }
 
-Json SheetMaker::IdentityOf(const Json& definition) {
+Json SheetMaker::IdentityOf(Catalog& catalog, const Json& definition) {
   Json identity = Json::object();
   for (const char* field : {"source", "link", "connection", "import", "sheet", "schema", "table",
                             "source-table", "query", "track"}) {
     if (definition.contains(field)) identity[field] = definition[field];
+  }
+  for (const char* field : {"source", "link"}) {
+    const std::optional<Referent> to = ReferenceIn(catalog, MemberOf(definition, field));
+    if (to && to->object.kind == ObjectKind::kLink)
+      identity["linked"] = IdentityOf(catalog, to->object.definition);
   }
   return identity;
 }
@@ -109,7 +129,7 @@ SheetMaker::Sheet& SheetMaker::Make(const std::string& name) {
     ThrowIfStopRequested();
     if (sheet.is_incremental) Resume(name, definition, sheet);
     definition.contains("sql") ? Query(name, definition, sheet) : Load(name, definition, sheet);
-    if (!sheet.series.is_null() && sheet.made.rows > 0)
+    if (HasHadRows(sheet) && sheet.made.rows > 0)
       RequireSameShape(StoredJson(sheet.series["columns"]), sheet.made.columns);
   };
   name.empty() ? make() : Within("sheet " + name, make);
@@ -125,7 +145,11 @@ void SheetMaker::Resume(const std::string& name, const Json& definition, Sheet& 
   sheet.stored = own.increments();
   if (sheet.series.is_null()) return;
   sheet.position = sheet.series["position"];
-  if (StoredJson(sheet.series["identity"]) != IdentityOf(definition))
+  const Json earlier = StoredJson(sheet.series["identity"]);
+  Json identity = IdentityOf(catalog_, definition);
+  // A stored one need not say where its link led.
+  if (!earlier.contains("linked")) identity.erase("linked");
+  if (earlier != identity)
     throw Error(Code::kRefused, "its increments came from another source or tracking column")
         .Hint("run with --reset, which drops them and reads everything anew");
 }
@@ -134,7 +158,7 @@ std::vector<std::string> SheetMaker::FilesFor(const std::string& name, const std
                                               bool takes_only_new, Sheet& sheet) {
   Sheet& read = Make(input);
   const bool is_cut = read.is_incremental && takes_only_new;
-  std::vector<StoredPart> parts = is_cut ? std::vector<StoredPart>() : read.stored;
+  std::vector<StoredPart> parts = is_cut ? MissedBy(sheet, read) : read.stored;
   if (parts.empty() || read.made.rows > 0) parts.push_back(read.made);
   if (read.is_incremental) {
     sheet.notes.push_back(
@@ -171,7 +195,7 @@ void SheetMaker::Query(const std::string& name, const Json& definition, Sheet& s
       query.tables[other.key()] = FilesFor(name, other.key(), sheet.is_incremental, sheet);
       const Sheet& input = made_.at(other.key());
       has_incremental_input |= input.is_incremental;
-      has_news |= input.is_incremental && input.made.rows > 0;
+      has_news |= input.is_incremental && (input.made.rows > 0 || !MissedBy(sheet, input).empty());
     }
   }
   if (sheet.is_incremental && !has_incremental_input)
@@ -221,8 +245,7 @@ void SheetMaker::Load(const std::string& name, const Json& definition, Sheet& sh
                             from = sheet.position](const ExportRequest& same) {
       return WithPosition(make(same), from, sheet.position);
     };
-    if (!sheet.series.is_null())
-      KeepTextAsText(StoredJson(sheet.series["columns"]), connectors, request);
+    if (HasHadRows(sheet)) KeepTextAsText(StoredJson(sheet.series["columns"]), connectors, request);
   } else if (binding.stored != nullptr && request.given.empty() && !FlagOf(definition, "keep")) {
     sheet.stored = binding.stored->Whole();
     if (!sheet.stored.empty()) return inputs_.push_back(std::move(binding.stored));

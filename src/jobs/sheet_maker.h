@@ -41,7 +41,7 @@ class SheetMaker {
   const std::map<std::string, Sheet>& made() const { return made_; }
 
   /// What must stay the same for a sheet's increments to go together.
-  static Json IdentityOf(const Json& definition);
+  static Json IdentityOf(Catalog& catalog, const Json& definition);
 
  private:
   void Resume(const std::string& name, const Json& definition, Sheet& sheet);

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "base/cancel.h"
 #include "base/strings.h"
 #include "connectors/files/file_table.h"
 #include "connectors/storage/streams.h"
@@ -14,6 +13,7 @@
 #include "engine/slice.h"
 #include "engine/when.h"
 #include "jobs/definition.h"
+#include "types/mapped_scan.h"
 
 namespace wharf {
 namespace {
@@ -52,11 +52,6 @@ class PartsSource : public FileTable {
   Provenance provenance_;
 };
 
-class NoSplits : public Scan {
- public:
-  std::unique_ptr<SourceSplit> NextSplit() override { return nullptr; }
-};
-
 class NoRows : public Source {
  public:
   NoRows(const Json& columns, std::string name, Provenance provenance)
@@ -76,7 +71,7 @@ class NoRows : public Source {
   bool Covers(const std::string& /*path*/) const override { return false; }
   const Provenance& provenance() const override { return provenance_; }
   std::unique_ptr<Scan> OpenScan(const ScanOptions& /*options*/) const override {
-    return std::make_unique<NoSplits>();
+    return EmptyScan();
   }
 
  private:
@@ -95,16 +90,13 @@ uint64_t RowsAdmitted(const Source& rows, const std::string& sql, const ExportRe
   ScanOptions options = {std::vector<bool>(rows.schema().size())};
   gate.Want(options.wanted);
   uint64_t admitted = 0;
-  const std::unique_ptr<Scan> scan = rows.OpenScan(options);
-  while (const std::unique_ptr<SourceSplit> split = scan->NextSplit()) {
-    while (const std::optional<Batch> batch = split->NextBatch()) {
-      ThrowIfStopRequested();
-      for (const RowFilter::Verdict verdict : gate.Judge(*batch).rows) {
-        if (verdict != RowFilter::Verdict::kPasses) return admitted;
-        ++admitted;
-      }
+  ForEachBatch(*rows.OpenScan(options), [&](const Batch& batch) {
+    for (const RowFilter::Verdict verdict : gate.Judge(batch).rows) {
+      if (verdict != RowFilter::Verdict::kPasses) return false;
+      ++admitted;
     }
-  }
+    return true;
+  });
   return admitted;
 }
 

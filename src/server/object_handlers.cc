@@ -51,8 +51,7 @@ Response CreateObject(Call& call) {
   draft.path =
       NormalPath(draft.kind == ObjectKind::kConnection ? ConnectionPath(call.catalog, draft.path)
                                                        : draft.path);
-  call.caller().Require(draft.kind == ObjectKind::kConnection ? Right::kConnect : Right::kEdit,
-                        draft.path);
+  RequireEdit(call.caller(), draft.kind, draft.path);
   if (FindObjectAt(call.catalog, draft.path))
     throw Error(Code::kRefused, "{} already exists", draft.path);
   return SaveOne(call, transaction, draft, FlagOf(body, "run"));

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/cancel.h"
+
 namespace wharf {
 namespace {
 
@@ -53,6 +55,14 @@ class OneBatch : public Scan, public SourceSplit {
   std::optional<Batch> batch_;
 };
 
+class NoSplits : public Scan {
+ public:
+  std::unique_ptr<SourceSplit> NextSplit() override { return nullptr; }
+  std::optional<std::vector<Share>> Divide(uint64_t /*bytes*/) override {
+    return std::vector<Share>();
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<Scan> MapBatches(std::unique_ptr<Scan> scan, Change change) {
@@ -60,5 +70,16 @@ std::unique_ptr<Scan> MapBatches(std::unique_ptr<Scan> scan, Change change) {
 }
 
 std::unique_ptr<Scan> ScanOf(Batch batch) { return std::make_unique<OneBatch>(std::move(batch)); }
+
+std::unique_ptr<Scan> EmptyScan() { return std::make_unique<NoSplits>(); }
+
+void ForEachBatch(Scan& scan, const std::function<bool(Batch&)>& look) {
+  while (const std::unique_ptr<SourceSplit> split = scan.NextSplit()) {
+    while (std::optional<Batch> batch = split->NextBatch()) {
+      ThrowIfStopRequested();
+      if (!look(*batch)) return;
+    }
+  }
+}
 
 }  // namespace wharf

@@ -221,3 +221,38 @@ def test_a_backup_of_a_running_server_restores(home, wharf):
     assert {
         item["change"] for item in home.json("apply", wharf.write("d.yaml", dump))["items"]
     } == {"unchanged"}
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "odbc:DSN=a;UID=ann/w0rd",
+        "odbc:DSN=a;Passphrase=w0rd",
+        "mysql://db.invalid:3306/shop?ssl-mode=REQUIRED&password=p@w0rd",
+        "https://hooks.invalid?code=w0rd",
+        "HTTPS://hooks.invalid/w0rd",
+    ],
+)
+def test_a_secret_in_any_form_is_sealed(home, url):
+    home.command("connection", "add", "it", url)
+    stored = b"".join(path.read_bytes() for path in home.folder.rglob("*") if path.is_file())
+    assert "w0rd" not in home.command("dump") + stored.decode("latin-1")
+
+
+def test_a_marker_that_yaml_takes_for_no_value_is_refused(home):
+    text = "jobs: {/j: {source: t.csv, target: t.db, null: NULL}}"
+    assert "in quotes" in home.command("apply", home.write("j.yaml", text), status=2)
+
+
+@pytest.mark.parametrize(("more", "options"), [("", ["--dry-run"]), ("jobs: {/j: {}}", [])])
+def test_an_upload_that_is_not_saved_leaves_no_copy(home, more, options):
+    home.write("t.csv", "id\n1\n")
+    file = home.write("all.yaml", f"uploads: {{/u: {{file: t.csv}}}}\n{more}")
+    home.command("apply", file, *options, status=2 if more else 0)
+    assert list(home.folder.rglob("*.csv")) == []
+
+
+def test_a_backup_leaves_its_neighbours_alone(home):
+    mine = home.write("saved.partial/mine", "mine")
+    home.command("backup", home.files / "saved")
+    assert mine.exists()

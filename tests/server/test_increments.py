@@ -192,3 +192,51 @@ def test_increments_must_go_together(home):
     assert (
         "--reset" in run_with("id,code,n\n3,1,3\n", track="n", description="fails")["error"]["hint"]
     )
+
+
+def test_a_first_run_without_rows_settles_no_types(home):
+    sheets = {
+        "t": {"link": "t.csv", "track": "id", "keep": True},
+        "most": {"sql": "select max(amount) from t", "keep": True},
+    }
+    home.write("t.csv", "id,amount\n")
+    home.apply(workbooks={"/w": {"sheets": sheets}})
+    home.run("/w")
+    home.write("t.csv", "id,amount\n9,9\n10,100\n")
+    home.run("/w")
+    assert home.rows("/w/most") == [(100,)]
+
+
+def test_a_job_that_overwrote_does_not_append_the_same_rows(home, add):
+    home.apply(jobs={"/j": job("a.db", mode="overwrite")})
+    add(1, 2)
+    home.apply(jobs={"/j": job("a.db")})
+    assert "could double" in home.failure("/j")
+    assert ids(home.sql("a.db", "SELECT id FROM orders")) == [1, 2]
+    home.sql("a.db", "DELETE FROM orders")
+    add(3)
+    assert ids(home.sql("a.db", "SELECT id FROM orders")) == [1, 2, 3]
+
+
+def test_sql_takes_the_increments_of_runs_that_it_had_no_part_in(home, add):
+    def keep(is_kept):
+        new = {"sql": "select * from orders", "incremental": "only-new-data", "keep": is_kept}
+        home.apply(workbooks={"/feed": {"sheets": {"orders": FEED, "new": new}}})
+
+    add(1)
+    for is_kept, batch in ((True, [2]), (False, [3]), (True, []), (True, [4])):
+        keep(is_kept)
+        add(*batch)
+    assert ids(home.rows("/feed/new")) == [1, 2, 3, 4]
+
+
+def test_a_link_that_leads_elsewhere_is_another_source(home):
+    home.write("a.csv", "id\n5\n6\n")
+    home.write("b.csv", "id\n1\n7\n")
+    sheets = {"t": {"link": "/l", "track": "id", "keep": True}}
+    home.apply(links={"/l": {"source": "a.csv"}}, workbooks={"/w": {"sheets": sheets}})
+    home.run("/w")
+    home.apply(links={"/l": {"source": "b.csv"}})
+    assert "another source" in home.failure("/w")
+    home.run("/w", "--reset")
+    assert ids(home.rows("/w/t")) == [1, 7]
