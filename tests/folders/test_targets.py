@@ -223,3 +223,20 @@ def test_a_large_export_is_rolled_into_several_files(wharf):
     assert (len(sizes), sum(sizes)) == (2, 3000 * 100_001 + 2 * len("v\n"))
     for path in (wharf.folder / "lake").iterdir():
         path.unlink()
+
+
+@pytest.mark.parametrize("other", ["1.2.1", "beta"])
+def test_partitions_that_are_text_are_not_taken_for_numbers(wharf, other):
+    def export(rows, *options):
+        wharf.export(wharf.write("in.csv", f"v,x\n{rows}"), "lake/", "--partition-by=v", *options)
+
+    export(f"1.1,a\n1.10,b\n{other},c\n")
+    export("1.10,B\n", "--mode=overwrite")
+    export("1.1,new\n")
+    found = ds.dataset(wharf.folder / "lake", partitioning="hive").to_table().to_pylist()
+    assert {row["x"]: row["v"] for row in found} == {
+        "a": "1.1",
+        "new": "1.1",
+        "B": "1.10",
+        "c": other,
+    }

@@ -5,7 +5,6 @@
 #include "connectors/files/folder_pruning.h"
 #include "engine/pipeline.h"
 #include "formats/registry/formats.h"
-#include "types/inference.h"
 
 namespace wharf {
 namespace {
@@ -61,18 +60,7 @@ Error NoFiles(const Location& location, const ExportRequest& request) {
 std::set<std::string> TextKeys(const Listing& listing) {
   std::set<std::string> keys;
   for (const auto& [key, values] : listing.key_values()) {
-    const FieldType untyped = FieldType::Of(Kind::kUntyped);
-    TextBuilder text(untyped, values.size(), 0);
-    for (const std::string& value : values) {
-      text.bytes().Append(value);
-      text.EndRow();
-    }
-    const TextColumnRules rules = {.goal = TextColumnRules::Goal::kType};
-    TextProfile profile;
-    profile.Add({.columns = {text.Finish(Column(untyped, values.size()))}, .rows = values.size()},
-                0, rules);
-    if (Infer(std::span(&profile, 1), std::span(&rules, 1)).front().type.kind == Kind::kString)
-      keys.insert(key);
+    if (AreOnlyText(values)) keys.insert(key);
   }
   return keys;
 }

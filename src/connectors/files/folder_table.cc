@@ -56,13 +56,17 @@ FolderTable::FolderTable(std::string path, std::span<const OldFile> files,
     keys_ = KeysOf(*own);
   RequireLayout(files);
   old_ = ColumnsOf(files);
-  is_text_key_.resize(keys_.size());
-  for (const OldFile& file : files) {
-    for (size_t i = 0; i < keys_.size() && HasKeys(file.listed.partitions); ++i) {
-      if (file.listed.partitions[i].value.value_or("").find_first_not_of("0123456789-.: ") !=
-          std::string::npos)
-        is_text_key_[i] = true;
+  for (size_t i = 0; i < keys_.size(); ++i) {
+    std::set<std::string> values;
+    for (const OldFile& file : files) {
+      if (!HasKeys(file.listed.partitions)) continue;
+      if (const auto& value = file.listed.partitions[i].value) values.insert(*value);
     }
+    has_only_text_.push_back(!values.empty() && AreOnlyText(values));
+    is_text_key_.push_back(has_only_text_.back() ||
+                           std::ranges::any_of(values, [](const std::string& value) {
+                             return value.find_first_not_of("0123456789-.: ") != std::string::npos;
+                           }));
   }
 }
 
@@ -121,9 +125,11 @@ std::optional<ExistingTarget> FolderTable::Existing() const {
   ExistingTarget target;
   for (const Field& field : old_.schema) target.columns.push_back(OldColumn(field));
   const NameIndex in_files(old_.schema);
-  for (const std::string& key : keys_) {
-    if (!in_files.Find(key))
-      target.columns.push_back({.name = key, .native_type = "partition key"});
+  for (size_t i = 0; i < keys_.size(); ++i) {
+    if (in_files.Find(keys_[i])) continue;
+    target.columns.push_back(has_only_text_[i]
+                                 ? NewColumn({keys_[i], FieldType::Of(Kind::kString)})
+                                 : TargetColumn{.name = keys_[i], .native_type = "partition key"});
   }
   return target;
 }

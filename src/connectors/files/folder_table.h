@@ -41,6 +41,8 @@ class FolderTable : public FileLayout {
   const ExportRequest& request_;
   /// For each key: its old or new values are compared as they are spelled.
   std::vector<bool> is_text_key_;
+  /// For each key: its old values are text, so new ones are not taken for numbers.
+  std::vector<bool> has_only_text_;
   Columns old_;
 };
 

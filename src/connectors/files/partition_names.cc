@@ -3,6 +3,8 @@
 #include <array>
 
 #include "base/strings.h"
+#include "engine/digest.h"
+#include "types/inference.h"
 #include "types/render.h"
 
 namespace wharf {
@@ -67,6 +69,20 @@ Batch ValuesOf(std::span<const std::vector<PartitionValue>> partitions, size_t k
     batch.columns.push_back(text.Finish(marks));
   }
   return batch;
+}
+
+bool AreOnlyText(const std::set<std::string>& values) {
+  std::vector<std::vector<PartitionValue>> rows;
+  std::set<std::string_view> numbers;
+  for (const std::string& value : values) {
+    // Such as the versions 1.1 and 1.10.
+    if (!numbers.insert(WithoutTrailingZeros(value)).second) return true;
+    rows.push_back({{"", value}});
+  }
+  const TextColumnRules rules = {.goal = TextColumnRules::Goal::kType};
+  TextProfile profile;
+  profile.Add(ValuesOf(rows, 1), 0, rules);
+  return Infer(std::span(&profile, 1), std::span(&rules, 1)).front().type.kind == Kind::kString;
 }
 
 void AppendPartitionName(std::string_view key, std::optional<std::string_view> value,

@@ -3,6 +3,7 @@
 // Hive's `key=value` folders.
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,6 +32,9 @@ std::vector<PartitionValue> PartitionsIn(std::string_view folders);
 
 /// Untyped text, with a row for each partition and a column for each of its `keys`.
 Batch ValuesOf(std::span<const std::vector<PartitionValue>> partitions, size_t keys);
+
+/// Whether no type but text holds all these values of one key, and keeps them apart.
+bool AreOnlyText(const std::set<std::string>& values);
 
 /// Appends "key=value/", escaped so that `Parse` gives both back.
 void AppendPartitionName(std::string_view key, std::optional<std::string_view> value,
