@@ -58,7 +58,7 @@ MergeSql::MergeSql(const Database& database, const Recipe& recipe, const LoadSpe
       keeps_keys_(request.delete_missing),
       has_flag_(!request.delete_flag.empty()),
       scope_(spec.scope.empty() ? "1 = 1" : spec.scope),
-      rows_{recipe.stage && is_shared_ ? recipe.stage->rows : database.ScratchName("_wharf_rows"),
+      rows_{recipe.stage && is_shared_ ? recipe.stage->rows : database.ScratchName(kRowsTable),
             MergedColumns(database, spec)},
       changes_{database.ScratchName("_wharf_changes"), spec.columns, merge_.in_key_order},
       keys_{database.ScratchName("_wharf_keys"), ColumnsNamed(merge_.key)},
@@ -264,11 +264,12 @@ std::string MergeSql::Going() const {
 
 Names MergeSql::Guards(const Reference& reference) const {
   // A row of the same table that is in scope goes too, or is checked after the merge.
+  // The referenced columns stand on the left, since a foreign key goes by their collation.
   const auto referring_to = [&](const std::string& hit) {
-    return fmt::format("SELECT COUNT(*) FROM {} c WHERE ({}) IN (SELECT {} FROM {} WHERE {}){}",
-                       reference.from_table, SqlNames(reference.columns, "c."),
-                       SqlNames(reference.referenced_columns), target_, hit,
-                       reference.is_own ? " AND " + IsFalse(scope_) : "");
+    return fmt::format("SELECT COUNT(*) FROM {} WHERE {} AND ({}) IN (SELECT {} FROM {} c{})",
+                       target_, hit, SqlNames(reference.referenced_columns),
+                       SqlNames(reference.columns, "c."), reference.from_table,
+                       reference.is_own ? " WHERE " + IsFalse(scope_) : "");
   };
   Names queries = {referring_to(Going())};
   const std::vector<TargetColumn> referenced = ColumnsNamed(reference.referenced_columns);

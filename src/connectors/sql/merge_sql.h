@@ -7,6 +7,9 @@
 
 namespace wharf {
 
+/// The scratch table that holds the rows of the source.
+constexpr std::string_view kRowsTable = "_wharf_rows";
+
 /// What a merge does with one row.
 enum class Action : uint8_t { kInsert = 1, kUpdate, kDelete, kSkip };
 

@@ -12,6 +12,7 @@
 #include "connectors/sqlite/catalog.h"
 #include "connectors/sqlite/column_types.h"
 #include "connectors/sqlite/insert_writer.h"
+#include "connectors/sqlite/key_spellings.h"
 #include "connectors/sqlite/row_reader.h"
 
 namespace wharf::sqlite {
@@ -115,6 +116,8 @@ class SqliteDatabase : public Database {
         "the file's write lock: writers wait, and so do readers unless it is in WAL mode"};
     if (recipe.merge) {
       recipe.merge->verb_suffix = verb_suffix;
+      if (recipe.merge->matches && recipe.shape == Recipe::Shape::kKeep)
+        recipe.merge->lock = AdoptKeySpellings(recipe.destination, spec.columns, recipe.merge->key);
       // ON CONFLICT goes by the collation of the key's index, which may not be that of its column.
       const auto is_text_key = [&](const TargetColumn& column) {
         return column.type.kind != Kind::kInteger && std::ranges::contains(spec.key, column.name);
@@ -215,7 +218,7 @@ class SqliteDatabase : public Database {
   }
 
   static std::string PlainName(const TableName& name) {
-    return name.schema.empty() || name.schema == "main" ? name.name : name.schema + "." + name.name;
+    return name.schema == "main" ? name.name : name.Text();
   }
 
   std::string path_;

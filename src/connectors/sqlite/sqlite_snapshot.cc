@@ -106,7 +106,8 @@ WHERE t.schema = 'main' AND t.type = 'table' AND t.name NOT GLOB 'sqlite_*' ORDE
     // Nanoseconds are rare, and would limit the years that a Parquet column can hold.
     if (type.IsClock())
       type = {.kind = type.kind, .scale = 6, .free_scale = type.kind == Kind::kTimestamp};
-    if (column.scratch_type.ends_with(SqlName("NOCASE"))) column.native_type = column.scratch_type;
+    if (LowerAscii(column.scratch_type).ends_with(SqlName("nocase")))
+      column.native_type = column.scratch_type;
     column.has_default = column.generated = false;
     added.native = std::move(column);
   }
