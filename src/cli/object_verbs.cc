@@ -25,15 +25,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Runs it after those of the `wanted` that it reads, unless one of them has triggered it.
-void RunInOrder(Catalog& catalog, int64_t id, std::set<int64_t>& wanted, const Json& given,
-                std::vector<Json>& runs) {
-  if (wanted.erase(id) == 0) return;
+/// Lists it after all that it reads.
+void AddWithInputs(Catalog& catalog, int64_t id, std::set<int64_t>& seen,
+                   std::vector<int64_t>& order) {
+  if (!seen.insert(id).second) return;
   for (const Json& use : catalog.Rows("SELECT input FROM uses WHERE object = ?", {id}))
-    RunInOrder(catalog, use["input"], wanted, given, runs);
-  if (ExitStatusOf(runs) == 0 &&
-      std::ranges::none_of(runs, [&](const Json& run) { return run["object"] == id; }))
-    runs.append_range(RunHere(catalog, id, Json::object(), given));
+    AddWithInputs(catalog, use["input"], seen, order);
+  order.push_back(id);
 }
 
 /// A changed upload is always run, since that is what reads its file.
@@ -61,8 +59,12 @@ int SaveAndRun(Catalog& catalog, std::vector<Draft> drafts, const fs::path& base
     if (!is_dry && object.CanRun() && (is_unread || FlagOf(given, "run"))) wanted.insert(object.id);
   }
   if (!FlagOf(given, "json")) PrintItems(given, described["items"], {"kind", "path", "change"});
-  std::vector<Json> runs;
-  for (const Saved& one : saved) RunInOrder(catalog, one.object.id, wanted, given, runs);
+  std::set<int64_t> seen;
+  std::vector<int64_t> order;
+  for (const Saved& one : saved) AddWithInputs(catalog, one.object.id, seen, order);
+  std::erase_if(order, [&](int64_t id) { return !wanted.contains(id); });
+  const std::vector<Json> runs =
+      order.empty() ? std::vector<Json>() : RunHere(catalog, order, Json::object(), given);
   described["runs"] = runs;
   if (FlagOf(given, "json")) Print(ToText(described) + "\n");
   if (!is_dry) Sweep(catalog);

@@ -47,6 +47,8 @@ int Run(const Json& given) {
   Catalog catalog;
   const int64_t object = IdAt(catalog, given["path"]);
   if (FlagOf(given, "dry-run")) {
+    if (FlagOf(given, "reset") || given.contains("assume"))
+      throw Error(Code::kUsage, "--dry-run does not go with --reset or --assume");
     const Ending ending = RehearseJob(catalog, {}, {{"object", object}});
     Print(FlagOf(given, "json") ? ToText(ending.report) + "\n" : ending.summary);
     return static_cast<int>(ending.report.contains("error"));
@@ -56,7 +58,7 @@ int Run(const Json& given) {
     Print(fmt::format("{}\n", Submit(catalog, {}, object, arguments)));
     return 0;
   }
-  const std::vector<Json> runs = RunHere(catalog, object, arguments, given);
+  const std::vector<Json> runs = RunHere(catalog, {object}, arguments, given);
   Json report = runs.front()["report"];
   report["runs"] = runs;
   if (FlagOf(given, "json")) Print(ToText(report) + "\n");
@@ -108,36 +110,54 @@ int Serve(const Json& given) {
 
 }  // namespace
 
-std::vector<Json> RunHere(Catalog& catalog, int64_t object, const Json& arguments,
+std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const Json& arguments,
                           const Json& given) {
   // Or the run might be queued, reported as failed, and then made by a server.
   if (IsDiskFull(catalog.home()))
     throw NoRoomFor("the files of a run in " + catalog.home().string());
   const PrivateFolder host(ScratchFolder(catalog));
   SettleDeadRuns(catalog);
-  const int64_t own = Submit(catalog, {}, object, arguments, host.path());
+  int64_t own = 0;
+  const auto submit_next = [&] {
+    const int64_t run = Submit(catalog, {}, objects.front(), arguments, host.path());
+    objects.erase(objects.begin());
+    if (own == 0)
+      own = run;
+    else
+      catalog.Change("UPDATE runs SET origin = ? WHERE id = ?", {own, run});
+  };
+  submit_next();
 
   Dispatcher dispatcher(host.path());
   std::vector<Json> ended;
   for (bool is_busy = true; is_busy;) {
-    dispatcher.Step();
+    dispatcher.Step(objects);
     is_busy = !dispatcher.IsIdle();
     for (const Json& row :
-         catalog.Rows("SELECT id FROM runs WHERE host = ? ORDER BY id", {host.path()})) {
+         catalog.Rows("SELECT id, object FROM runs WHERE host = ? ORDER BY id", {host.path()})) {
+      std::erase(objects, row["object"].get<int64_t>());
       if (std::ranges::any_of(ended, [&](const Json& run) { return run["id"] == row["id"]; }))
         continue;
       const Json run = DescribeRun(catalog, {}, row["id"]);
-      // One that has just ended may have triggered others.
-      is_busy = true;
       if (!HasEnded(run)) {
-        if (StopRequested()) CancelIfActive(catalog, run["id"]);
+        const bool is_held = dispatcher.Reads(row["object"], objects);
+        const bool has_failed = ExitStatusOf(ended) != 0;
+        if (StopRequested() || (is_held && has_failed)) CancelIfActive(catalog, run["id"]);
+        is_busy |= !is_held || has_failed || StopRequested();
         continue;
       }
+      // One that has just ended may have triggered others.
+      is_busy = true;
       if (!FlagOf(given, "json")) PrintEnded(catalog, run);
       ended.insert(run["id"] == own ? ended.begin() : ended.end(), run);
       dispatcher.Wake();
     }
-    if (is_busy) dispatcher.Wait(100ms);
+    if (is_busy) {
+      dispatcher.Wait(100ms);
+    } else if (!objects.empty() && ExitStatusOf(ended) == 0 && !StopRequested()) {
+      submit_next();
+      is_busy = true;
+    }
   }
   if (ended.empty()) throw Error(Code::kNotFound, "it was removed before it could run");
   try {

@@ -38,9 +38,10 @@ void Print(std::string_view text);
 /// Those members of each item as a table, or under `--json` all of them.
 int PrintItems(const Json& given, const Json& items, std::initializer_list<const char*> columns);
 
-/// Runs an object in workers of this process, and then all that it triggers, and prints their logs
-/// unless `given` has `json`. Returns the runs, the object's own first.
-std::vector<Json> RunHere(Catalog& catalog, int64_t object, const Json& arguments,
+/// Runs the `objects`, which have inputs first, in workers of this process until one fails. What
+/// they trigger runs too, once, after all its inputs. Prints the logs unless `given` has `json`.
+/// Returns the runs, that of the first object first.
+std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const Json& arguments,
                           const Json& given);
 /// The worst, as for an export.
 int ExitStatusOf(std::span<const Json> runs);

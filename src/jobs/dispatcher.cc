@@ -14,13 +14,22 @@ namespace wharf {
 
 using namespace std::chrono_literals;
 
+namespace {
+
+/// All that an object reads, at any remove.
+constexpr const char* kUpstream =
+    "WITH RECURSIVE upstream(id) AS (SELECT input FROM uses WHERE object = ? UNION SELECT input "
+    "FROM uses JOIN upstream ON object = id) ";
+
+}  // namespace
+
 Dispatcher::Dispatcher(std::string host)
     : host_(host.empty() ? Json() : Json(std::move(host))),
       most_runs_(static_cast<int64_t>(
           CountSetting("server.max-runs", std::max(4U, std::thread::hardware_concurrency()), 1))),
       alarm_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "an event") {}
 
-bool Dispatcher::Step() {
+bool Dispatcher::Step(std::span<const int64_t> to_come) {
   const bool has_ended = workers_.remove_if([](SelfProcess& worker) {
     pollfd output = {.fd = worker.output().fd()};
     return poll(&output, 1, 0) > 0 && worker.process().HasEnded(1s);
@@ -37,7 +46,7 @@ bool Dispatcher::Step() {
                      "AND NOT EXISTS (SELECT 1 FROM runs WHERE object = r.object AND status = "
                      "'queued' AND id < r.id) ORDER BY id LIMIT 200",
                      {host_, NowMillis()})) {
-    if (AwaitsInput(run)) continue;
+    if (AwaitsInput(run) || Reads(run["object"], to_come)) continue;
     Start(run);
     if (--room == 0) break;
   }
@@ -47,12 +56,18 @@ bool Dispatcher::Step() {
 /// Where one run triggers another by two ways, that one waits for both, and so runs once.
 bool Dispatcher::AwaitsInput(const Json& run) {
   return !run["origin"].is_null() &&
+         catalog_.Number(std::string(kUpstream) +
+                             "SELECT count(*) FROM runs WHERE origin = ? AND status IN ('queued', "
+                             "'running') AND "
+                             "object IN upstream",
+                         {run["object"], run["origin"]}) > 0;
+}
+
+bool Dispatcher::Reads(int64_t object, std::span<const int64_t> inputs) {
+  return !inputs.empty() &&
          catalog_.Number(
-             "WITH RECURSIVE upstream(id) AS (SELECT input FROM uses WHERE object = ? UNION SELECT "
-             "input FROM uses JOIN upstream ON object = id) "
-             "SELECT count(*) FROM runs WHERE origin = ? AND status IN ('queued', 'running') AND "
-             "object IN upstream",
-             {run["object"], run["origin"]}) > 0;
+             std::string(kUpstream) + "SELECT count(*) FROM json_each(?) WHERE value IN upstream",
+             {object, Json(inputs)}) > 0;
 }
 
 void Dispatcher::Start(const Json& run) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <span>
 
 #include "catalog/catalog.h"
 #include "jobs/self_process.h"
@@ -15,7 +16,10 @@ class Dispatcher {
   explicit Dispatcher(std::string host);
 
   /// Takes note of workers that have ended, and starts others. Returns whether any had ended.
-  bool Step();
+  /// A run stays queued while it `Reads` one of the objects that are `to_come`.
+  bool Step(std::span<const int64_t> to_come = {});
+  /// At any remove.
+  bool Reads(int64_t object, std::span<const int64_t> inputs);
   /// Until a worker ends, `Wake` is called, or that much time has passed.
   void Wait(std::chrono::milliseconds time);
   /// Thread-safe.

@@ -228,3 +228,37 @@ def test_a_job_has_properties_a_log_level_and_a_dry_run(home):
     assert "1 row would be written" in home.command("run", "/j", "--dry-run")
     assert "Method:" in home.command("run", "/j")
     assert float((home.files / "t.csv").read_text().split()[1]) == 120
+
+
+@pytest.fixture
+def two_inputs(home):
+    home.write("a.csv", "id\n1\n")
+    sheets = {
+        "a": {"import": "/a"},
+        "b": {"import": "/b"},
+        "both": {"sql": "from a union all from b", "keep": True},
+    }
+    pipeline = {
+        "jobs": {"/j": {"source": "sheet:/w/both", "target": "t.db", "schedule": "after-workbook"}},
+        "workbooks": {"/w": {"sheets": sheets, "schedule": "after-inputs"}},
+        "imports": {"/a": {"source": "a.csv"}, "/b": {"source": "b.csv"}},
+    }
+    return home.write("all.yaml", json.dumps(pipeline))
+
+
+def test_apply_runs_a_follower_once_after_all_its_inputs(home, two_inputs):
+    home.write("b.csv", "id\n2\n")
+    runs = home.json("apply", two_inputs, "--run")["runs"]
+    assert [run["path"] for run in runs] == ["/a", "/b", "/w", "/j"]
+    assert sorted(home.sql("t.db", "SELECT id FROM both")) == [(1,), (2,)]
+
+
+def test_apply_runs_no_follower_of_an_input_that_fails(home, two_inputs):
+    runs = home.json("apply", two_inputs, "--run", status=1)["runs"]
+    statuses = {run["path"]: run["status"] for run in runs}
+    assert statuses == {"/a": "done", "/b": "failed", "/w": "cancelled"}
+
+
+def test_a_reset_cannot_be_rehearsed(home):
+    home.apply(jobs={"/j": {"source": "t.csv", "target": "t.db", "track": "id"}})
+    assert "does not go with" in home.command("run", "/j", "--reset", "--dry-run", status=2)
