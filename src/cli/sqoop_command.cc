@@ -108,7 +108,12 @@ class SqoopCommand {
     }
     if (HasPassword()) secrets.emplace_back("DB_PASSWORD");
     const auto shown = [](const std::string& location) {
-      return location.contains("${") ? location : MaskSecrets(location);
+      const std::string bare =
+          ReplacePlaceholders(location, [](auto, const auto&) { return std::string("***"); });
+      const std::string masked = MaskSecrets(bare);
+      const std::string rest = bare.substr(std::min(masked.size(), bare.size()));
+      const bool has_only_placeholders = bare.starts_with(masked) && MaskSecrets(rest) == rest;
+      return has_only_placeholders ? location : masked;
     };
     login_.location = shown(login_.location);
     words.append_range(std::array<std::string, 3>{

@@ -84,7 +84,7 @@ Error NoTime(const std::string& text) { return {Code::kUsage, "{} is not a time"
 
 }  // namespace
 
-MacroTime MacroTime::Parse(const std::string& text, const std::string& pattern) {
+MacroTime MacroTime::Parse(const std::string& text, const std::string& pattern, Time now) {
   if (pattern.empty()) {
     DateText date;
     if (!ParseDateTime(text, DateOrder::kUnknown, date) || !date.has_date || date.needs_order)
@@ -92,7 +92,14 @@ MacroTime MacroTime::Parse(const std::string& text, const std::string& pattern) 
     return {Time(chrono::days(date.days) + chrono::seconds(date.second_of_day - date.offset) +
                  chrono::milliseconds(date.nanos / 1'000'000))};
   }
-  std::tm fields = {.tm_mday = 1, .tm_year = 70};
+  // What the pattern leaves out at its front is as it is now, and the rest is at its start.
+  const auto has = [&](const char* letters) {
+    return pattern.find_first_of(letters) != std::string::npos;
+  };
+  const std::tm today = MacroTime{now}.Fields();
+  std::tm fields = {.tm_mday = has("YMD") ? 1 : today.tm_mday,
+                    .tm_mon = has("YM") || pattern.contains("DDD") ? 0 : today.tm_mon,
+                    .tm_year = today.tm_year};
   const char* const end =
       strptime(text.c_str(), AsStrftime(pattern, {{"Z", "%z"}}).c_str(), &fields);
   const chrono::seconds ahead(fields.tm_gmtoff);

@@ -15,8 +15,9 @@ struct MacroTime {
   /// Ahead of UTC.
   std::chrono::minutes offset{};
 
-  /// ISO 8601, or as the tokens of `pattern` say.
-  static MacroTime Parse(const std::string& text, const std::string& pattern);
+  /// ISO 8601, or as the tokens of `pattern` say. One without a year, month or day takes that of
+  /// `now`.
+  static MacroTime Parse(const std::string& text, const std::string& pattern = "", Time now = {});
 
   /// A day of the month that is past the end of another becomes its last.
   void Add(double amount, std::string_view unit);

@@ -41,6 +41,10 @@ TEST(Macros, DatesAreThoseOfMoment) {
   EXPECT_EQ(Value("moment('2024-03-01T23:00:00-02:00').format('DD HH')"), "02 01");
   EXPECT_EQ(Value("moment('01/03/2024', 'DD/MM/YYYY').format('MMMM')"), "March");
   EXPECT_EQ(Value("moment.unix(86400).date()"), "2");
+  EXPECT_EQ(Value("moment(20240301, 'YYYYMMDD').format('YYYY-MM-DD')"), "2024-03-01");
+  EXPECT_EQ(Value("moment(1709251200, 'X').format('YYYY-MM-DD')"), "2024-03-01");
+  EXPECT_EQ(Value("moment('02-29', 'MM-DD').format('YYYY-MM-DD')"), "2024-02-29");
+  EXPECT_EQ(Value("moment('05:30', 'HH:mm').format('MM-DD HH')"), "03-31 05");
 }
 
 TEST(Macros, WhatIsNotSupportedIsRefused) {

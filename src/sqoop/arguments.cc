@@ -124,7 +124,10 @@ class Parser {
     const std::string name = spelled.substr(spelled.starts_with("--") ? 2 : 1);
     const auto [family, takes_value] = FindFlag(name);
     if (family == nullptr) {
-      throw Error(Code::kUsage, "{} is not a flag of sqoop export", MaskSecrets(spelled))
+      // MySQL's own client takes a password so.
+      const bool may_hold_password = LowerAscii(spelled).starts_with("-p");
+      throw Error(Code::kUsage, "{} is not a flag of sqoop export",
+                  may_hold_password ? spelled.substr(0, 2) : MaskSecrets(spelled))
           .Hint("see wharf sqoop --help");
     }
     if (family->treatment == Family::kRefused)

@@ -102,7 +102,9 @@ void TranslateMysql(Settings& settings, Login& login) {
   login.time_zone =
       settings.Take("connectionTimeZone").value_or(settings.Take("serverTimezone").value_or(""));
   if (login.time_zone.starts_with("GMT+") || login.time_zone.starts_with("GMT-")) {
-    // Java writes GMT+8 for +08:00.
+    // Java writes GMT+8 and GMT+0800 for +08:00.
+    if (!login.time_zone.contains(':') && login.time_zone.size() > 6)
+      login.time_zone.insert(login.time_zone.size() - 2, ":");
     const std::vector<std::string> parts = Split(login.time_zone.substr(4), ':');
     login.time_zone = fmt::format("{}{:0>2}:{:0>2}", login.time_zone[3], parts.front(),
                                   parts.size() > 1 ? parts[1] : "");

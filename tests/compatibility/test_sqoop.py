@@ -192,6 +192,9 @@ def test_passwords_work_and_are_not_shown(sqoop, database, wharf):
             "'mysql://a%40b@db:3307/shop?ssl-mode=DISABLED&connect-timeout=2'",
         ),
         ("jdbc:mysql://db/shop?serverTimezone=GMT%2B8", "--time-zone +08:00"),
+        ("jdbc:mysql://db/shop?serverTimezone=GMT-0330", "--time-zone -03:30"),
+        ("postgresql://a:s3cret@${env:HOST}/shop", "postgresql://a:***@"),
+        ("odbc:DSN=a;PWD=${env:PW};Port=1", "odbc:DSN=a;PWD=${env:PW};Port=1"),
         ("jdbc:mariadb://db/shop?useSSL=true", "'mysql://db/shop?ssl-mode=REQUIRED'"),
         ("jdbc:postgresql://db/shop?ssl=true", "'postgresql://db/shop?sslmode=verify-full'"),
         ("jdbc:postgresql:shop?currentSchema=s", "localhost/shop?options=-c%20search_path%3Ds'"),
@@ -210,6 +213,7 @@ def test_jdbc_urls(wharf, url, location):
     [
         ("--password-alias db", "--password-alias"),
         ("--split-by id", "--split-by"),
+        ("-ps3cret", "-p"),
         ("--validator a.B", "--validator"),
         ("-- --table-hints TABLOCK", "--table-hints"),
         ("-Dfs.s3a.proxy.host=p", "fs.s3a.proxy.host"),
