@@ -45,7 +45,7 @@ FilteredSource::FilteredSource(const Source& source, const ExportRequest& reques
     const MappedColumn column = TimeColumn(source, tests_->columns, request);
     time_column_ = column.source_index;
     time_bound_ = TimeBound(source, column, request);
-    tests_->filter.AddTimeRange(column);
+    has_offsets_ = tests_->filter.AddTimeRange(column) == Kind::kInstant;
   }
   if (tests_where) tests_->filter.AddSql("where", request.where);
   if (checks_scope) tests_->scope.AddSql("replace-where", request.replace_where);

@@ -18,6 +18,9 @@ class FilteredSource : public SourceView {
 
   /// The column of the time range, as an index into the schema.
   std::optional<size_t> time_column() const { return time_column_; }
+  bool HasTimesWithOffsets() const { return has_offsets_; }
+  /// Itself if it has no tests.
+  const Source& Unfiltered() const { return tests_ == nullptr ? *this : whole(); }
 
   std::optional<uint64_t> RowCount() const override {
     return tests_ == nullptr ? whole().RowCount() : std::nullopt;
@@ -30,6 +33,7 @@ class FilteredSource : public SourceView {
   std::unique_ptr<Tests> tests_;
   std::optional<size_t> time_column_;
   std::optional<Bound> time_bound_;
+  bool has_offsets_ = false;
 };
 
 }  // namespace wharf

@@ -81,7 +81,10 @@ class ManyTables {
   /// need its new rows.
   bool IsHeldByChildren(size_t index) const {
     const std::optional<Error>& error = reports_[index].error;
-    return error && error->code() == Code::kReferenced &&
+    // The first step has no scope, so it would write the rows that are to be left out for that.
+    const bool drops_by_scope =
+        !request_.replace_where.empty() && request_.on_invalid != OnInvalid::kAbort;
+    return error && error->code() == Code::kReferenced && !drops_by_scope &&
            std::ranges::any_of(set_.tables, [&](const TableSet::Table& table) {
              return std::ranges::contains(table.parents, index);
            });
@@ -93,8 +96,15 @@ class ManyTables {
     upsert.delete_missing = upsert.changes = false;
     upsert.replace_where.clear();
     upsert.max_removed.reset();
+    DiscardRejects(reports_[index]);
     reports_[index] = Export(index, upsert);
     return !reports_[index].error && !request_.dry_run;
+  }
+
+  /// For a step whose invalid rows another one reports.
+  void DiscardRejects(const Report& step) const {
+    if (request_.rejects.empty() && !step.rejects_file.empty())
+      std::filesystem::remove(step.rejects_file);
   }
 
   void RemoveLeftovers(size_t index) {
@@ -103,8 +113,7 @@ class ManyTables {
     report.seconds += second.seconds;
     report.removed = second.removed;
     report.position = second.position;
-    if (request_.rejects.empty() && !second.rejects_file.empty())
-      std::filesystem::remove(second.rejects_file);
+    DiscardRejects(second);
     if (second.error) {
       report.error = Error(Code::kOutcomeUnknown, "it has the new rows, but old ones are left: {}",
                            second.error->what());

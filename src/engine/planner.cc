@@ -19,8 +19,13 @@ ExportRequest WithTargetsNames(const Source& source, const ExistingTarget& targe
   for (const TargetColumn& column : target.columns) {
     if (!column.generated) names.Add(column.name);
   }
+  const size_t flag = request.delete_flag.empty()
+                          ? SIZE_MAX
+                          : NameIndex(source.schema()).Find(request.delete_flag).value_or(SIZE_MAX);
   const auto translate = [&](std::string& name) {
-    const size_t position = names.Find(name).value_or(SIZE_MAX);
+    size_t position = names.Find(name).value_or(SIZE_MAX);
+    // The flag goes into no column of the table.
+    if (position != SIZE_MAX && position >= flag) ++position;
     if (position < source.schema().size() &&
         (request.by_position || !NameIndex(source.schema()).Find(name)))
       name = source.schema()[position].name;
@@ -80,6 +85,7 @@ LoadSpec Planner::Resolve(Plan& plan) {
   survey_ = std::make_unique<Survey>(rows(), mapping_, request_);
   lessons_.survey_all ? survey_->ReadAll(resources_, progress_)
                       : survey_->ReadSample(resources_, progress_);
+  survey_->WeighTheRest(source_.Unfiltered(), resources_, progress_);
   plan = {
       .target = sink_.Name(),
       .mode = request_.mode,

@@ -67,7 +67,7 @@ void RowFilter::AddSql(std::string_view option, const std::string& sql) {
                     }});
 }
 
-void RowFilter::AddTimeRange(MappedColumn column) {
+Kind RowFilter::AddTimeRange(MappedColumn column) {
   std::vector<ColumnPlan> plans = columns_.Plan({column});
   if (!column.declared && plans.front().field_type.kind == Kind::kString) {
     // Some of its texts are not dates, which makes their rows invalid.
@@ -93,6 +93,7 @@ void RowFilter::AddTimeRange(MappedColumn column) {
                                TimeAt(times, row) < until;
                       });
                     }});
+  return type.kind;
 }
 
 void RowFilter::AddEquality(const MappedColumn& column, const std::optional<std::string>& text) {

@@ -25,7 +25,8 @@ class RowFilter {
   /// `option` is the one that gave the SQL.
   void AddSql(std::string_view option, const std::string& sql);
   /// The request's `--since` and `--until`.
-  void AddTimeRange(MappedColumn column);
+  /// Returns the kind of times that the column holds.
+  Kind AddTimeRange(MappedColumn column);
   /// Nothing for `text` stands for NULL.
   void AddEquality(const MappedColumn& column, const std::optional<std::string>& text);
 

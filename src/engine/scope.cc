@@ -17,6 +17,8 @@ struct ImpliedScope {
   std::vector<Limit> limits;
   /// Why that is not all that they say; empty if it is.
   std::string gap;
+  /// A server would compare the times as text, and so not in the zone of the range.
+  bool misreads_offsets = false;
 
   ImpliedScope(const FilteredSource& source, const Plan& plan, const ExportRequest& request) {
     const auto stored = [&](size_t source_index) -> const ColumnPlan* {
@@ -32,7 +34,7 @@ struct ImpliedScope {
         AddPartition(*column, value);
     }
     if (const ColumnPlan* column = source.time_column().transform(stored).value_or(nullptr))
-      AddRange(*column, TimeRange(request));
+      AddRange(*column, TimeRange(request), source.HasTimesWithOffsets());
   }
 
   void AddPartition(ColumnPlan column, const std::string& value) {
@@ -50,7 +52,7 @@ struct ImpliedScope {
     }
   }
 
-  void AddRange(const ColumnPlan& column, const TimeRange& range) {
+  void AddRange(const ColumnPlan& column, const TimeRange& range, bool has_offsets) {
     const FieldType& type = column.target.type;
     const bool is_plain_text = type.kind == Kind::kString && !column.restyle &&
                                column.options.spelling.date_pattern == nullptr;
@@ -61,6 +63,11 @@ struct ImpliedScope {
     const Kind kind = type.IsDate()                ? type.kind
                       : column.field_type.IsDate() ? column.field_type.kind
                                                    : Kind::kTimestamp;
+    const auto is_shifted = [&](const std::optional<TimePoint>& point) {
+      return point && point->On(true, range.zone).seconds != point->On(false, range.zone).seconds;
+    };
+    misreads_offsets = has_offsets && kind != Kind::kInstant && !type.IsDate() &&
+                       (is_shifted(range.since) || is_shifted(range.until));
     if (range.since)
       limits.push_back({column.target, Limit::Test::kAtLeast, range.FirstFrom(*range.since, kind)});
     if (range.until)
@@ -91,13 +98,17 @@ Overlap FindOverlap(const Source& old_rows, std::span<const Limit> limits,
   const TestedColumns columns(old_rows, plain, unseen);
   RowFilter filter(columns, plain);
   if (!request.replace_where.empty()) filter.AddSql("replace-where", request.replace_where);
+  bool has_range = false;
   for (const Limit& limit : limits) {
     std::optional<MappedColumn> column = columns.Find(limit.column.name);
     if (!column) return Overlap::kNone;
     if (limit.test == Limit::Test::kEquals && limit.value.type.kind == Kind::kString)
       column->declared = limit.value.type;
-    limit.test == Limit::Test::kEquals ? filter.AddEquality(*column, RenderValue(limit.value, 0))
-                                       : filter.AddTimeRange(*column);
+    if (limit.test == Limit::Test::kEquals) {
+      filter.AddEquality(*column, RenderValue(limit.value, 0));
+    } else if (!std::exchange(has_range, true)) {
+      filter.AddTimeRange(*column);
+    }
   }
   const Resources resources = Resources::For(plain);
   ScanOptions options = {std::vector<bool>(old_rows.schema().size()), resources.batch_bytes};
@@ -124,13 +135,18 @@ void DescribeScope(const FilteredSource& source, const Plan& plan, const Sink& s
   if (!request.RemovesRows() ||
       (request.replace_where.empty() && request.partition.empty() && !request.HasTimeRange()))
     return;
-  const ImpliedScope implied(source, plan, request);
+  ImpliedScope implied(source, plan, request);
   if (!sink.HasSql() && !sink.TakesLimits()) {
     spec.overlap = [implied, &request](const Source& old_rows) {
       implied.RequireWhole(request);
       return FindOverlap(old_rows, implied.limits, request);
     };
   } else if (!plan.creates || sink.TakesLimits()) {
+    if (implied.misreads_offsets) {
+      implied.gap = "the table holds their times as text with offsets";
+      std::erase_if(implied.limits,
+                    [](const Limit& limit) { return limit.test != Limit::Test::kEquals; });
+    }
     implied.RequireWhole(request);
     spec.limits = implied.limits;
   }

@@ -82,6 +82,9 @@ Survey::Survey(const Source& source, const Mapping& mapping, const ExportRequest
       std::ranges::all_of(rules_, [](const auto& rules) { return rules.goal == Goal::kNothing; });
 }
 
+Survey::Survey(const Source& source, std::vector<TextColumnRules> rules)
+    : source_(source), rules_(std::move(rules)), profiles_(rules_.size()) {}
+
 ScanOptions Survey::ScanFor(const Resources& resources) const {
   ScanOptions options = {.batch_bytes = resources.batch_bytes};
   for (const TextColumnRules& rules : rules_)
@@ -89,48 +92,89 @@ ScanOptions Survey::ScanFor(const Resources& resources) const {
   return options;
 }
 
-std::vector<TextProfile> Survey::Profile(const Batch& batch) const {
+std::vector<TextProfile> Survey::Profile(const Batch& batch, size_t threads) const {
   std::vector<TextProfile> profiles(rules_.size());
-  for (size_t i = 0; i < profiles.size(); ++i) profiles[i].Add(batch, i, rules_[i]);
+  ForEachInParallel(profiles.size(), threads,
+                    [&](size_t i) { profiles[i].Add(batch, i, rules_[i]); });
   return profiles;
 }
 
-void Survey::ReadSample(const Resources& resources, Progress& progress) {
-  if (complete_) return;
+void Survey::ProfileFirstBatch(const Resources& resources) {
+  constexpr size_t kBytesForOneThread = 256 * kKiB;
   FindOut(source_.logbook(), profiles_, [&] {
     const std::unique_ptr<Scan> scan = source_.OpenScan(ScanFor(resources));
     const std::unique_ptr<SourceSplit> split = scan->NextSplit();
-    const std::optional<Batch> batch = split == nullptr ? std::nullopt : split->NextBatch();
-    if (!batch) return;
-    constexpr size_t kBytesForOneThread = 256 * kKiB;
-    profiles_.assign(rules_.size(), {});
-    ForEachInParallel(rules_.size(),
-                      batch->source_bytes < kBytesForOneThread ? 1 : resources.threads,
-                      [&](size_t i) { profiles_[i].Add(*batch, i, rules_[i]); });
+    if (const std::optional<Batch> batch = split == nullptr ? std::nullopt : split->NextBatch())
+      profiles_ = Profile(*batch, batch->source_bytes < kBytesForOneThread ? 1 : resources.threads);
   });
   inferred_ = Infer(profiles_, rules_);
-  if (IsAmbiguous()) ReadAll(resources, progress);
 }
 
-void Survey::ReadAll(const Resources& resources, Progress& progress) {
-  if (complete_) return;
+void Survey::ProfileAll(const Resources& resources, Progress& progress) {
   FindOut(source_.logbook(), profiles_, [&] {
     progress.StartPass(Progress::Phase::kSurveying);
     profiles_.assign(rules_.size(), {});
     RunPipeline(*source_.OpenScan(ScanFor(resources)), resources, [&](const Batch& batch) {
       return Delivery{
           rules_.size() * sizeof(TextProfile),
-          [&, profiles = Profile(batch), rows = batch.rows, bytes = batch.source_bytes] {
+          [&, profiles = Profile(batch, 1), rows = batch.rows, bytes = batch.source_bytes] {
             for (size_t i = 0; i < profiles.size(); ++i) profiles_[i].Merge(profiles[i]);
             progress.Advance(rows, bytes);
           }};
     });
   });
   inferred_ = Infer(profiles_, rules_);
+}
+
+void Survey::ReadSample(const Resources& resources, Progress& progress) {
+  if (complete_) return;
+  ProfileFirstBatch(resources);
+  if (IsAmbiguous()) ReadAll(resources, progress);
+}
+
+void Survey::ReadAll(const Resources& resources, Progress& progress) {
+  if (complete_) return;
+  ProfileAll(resources, progress);
   complete_ = true;
   for (size_t i = 0; i < inferred_.size(); ++i) {
     if (!inferred_[i].type.IsNested()) RefuseAmbiguity(i);
   }
+}
+
+/// Between commas and in JSON, other columns say too little to make a point group thousands.
+bool Survey::AssumesPoint(size_t source_index) const {
+  const FieldType& text = source_.schema()[source_index].type;
+  const TextProfile& profile = profiles_[source_index];
+  return text.notation == Notation::kPlain && !text.is_between_commas &&
+         rules_[source_index].decimal_mark == 0 && profile.Saw(TextProfile::kNumber) &&
+         !profile.Saw(TextProfile::kOnlyPoint | TextProfile::kText) &&
+         inferred_[source_index].spelling.numbers.decimal_mark == '.';
+}
+
+void Survey::WeighTheRest(const Source& whole, const Resources& resources, Progress& progress) {
+  std::vector<size_t> doubtful;
+  std::vector<TextColumnRules> rules = rules_;
+  bool has_rest = &whole != &source_;
+  for (size_t i = 0; i < rules.size(); ++i) {
+    if (AssumesPoint(i)) doubtful.push_back(i);
+    if (rules[i].goal != Goal::kNothing || whole.schema()[i].type.kind != Kind::kUntyped) continue;
+    rules[i].goal = Goal::kType;
+    has_rest = true;
+  }
+  if (!has_rest || doubtful.empty()) return;
+
+  Survey rest(whole, std::move(rules));
+  const bool is_at_stake = std::ranges::any_of(
+      doubtful, [&](size_t i) { return profiles_[i].Saw(TextProfile::kEitherPoint); });
+  is_at_stake ? rest.ProfileAll(resources, progress) : rest.ProfileFirstBatch(resources);
+  std::erase_if(doubtful,
+                [&](size_t i) { return rest.Of(i).spelling.numbers.decimal_mark == '.'; });
+  for (const size_t i : doubtful) {
+    if (profiles_[i].Saw(TextProfile::kEitherPoint)) rest.RefuseAmbiguity(i);
+    rules_[i].decimal_mark = ',';
+  }
+  if (doubtful.empty()) return;
+  std::exchange(complete_, false) ? ReadAll(resources, progress) : ReadSample(resources, progress);
 }
 
 bool Survey::Confirms(const Batch& batch, const std::vector<bool>& failed,

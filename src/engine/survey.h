@@ -26,6 +26,10 @@ class Survey {
   /// The same for any column. A nested one matters only if it does not stay JSON text.
   void RefuseAmbiguity(size_t source_index) const;
 
+  /// Follows a reading. Whether 1.234 is a thousand may show only in columns that were not looked
+  /// at, or in rows of `whole` that the surveyed source leaves out.
+  void WeighTheRest(const Source& whole, const Resources& resources, Progress& progress);
+
   /// Whether the conclusions hold for `batch` too. `failed` says which source columns had values
   /// that did not convert; where only a spelling is sought, the others need no look.
   /// `Inferred::is_plain_float` counts only if the run `keeps_digits` of some column. Thread-safe.
@@ -35,7 +39,12 @@ class Survey {
   const Inferred& Of(size_t source_index) const { return inferred_[source_index]; }
 
  private:
-  std::vector<TextProfile> Profile(const Batch& batch) const;
+  Survey(const Source& source, std::vector<TextColumnRules> rules);
+
+  void ProfileFirstBatch(const Resources& resources);
+  void ProfileAll(const Resources& resources, Progress& progress);
+  std::vector<TextProfile> Profile(const Batch& batch, size_t threads) const;
+  bool AssumesPoint(size_t source_index) const;
   ScanOptions ScanFor(const Resources& resources) const;
   bool IsAmbiguous() const;
 

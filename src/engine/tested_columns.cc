@@ -39,6 +39,7 @@ std::vector<ColumnPlan> TestedColumns::Plan(const std::vector<MappedColumn>& col
   const auto plan_by = [&](const Mapping& surveyed) {
     Survey survey(source_, surveyed, request);
     survey.ReadAll(Resources::For(request), progress_);
+    survey.WeighTheRest(source_, Resources::For(request), progress_);
     return PlanColumns(source_, mapping, survey, nullptr, request, true);
   };
   try {

@@ -180,3 +180,17 @@ def test_a_number_too_long_to_compare_is_invalid(wharf, long):
     assert (error["line"], error["column"]) == (3, "n")
     assert ids(wharf, "t.csv", "--where", "n > 10", "--on-invalid", "drop") == [3]
     assert ids(wharf, "t.csv", "--type", "n=string", "--where", f"n = '{long}'") == [2]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "expected"),
+    [
+        ("1.234;12,75\n5;3,50\n", ["--where", "n > 1000"], "1234"),
+        ("1.234;12,75\n", [], "1234"),
+        ("1.234;a\n1.234,5;b\n", ["--where", "other = 'a'"], "1234"),
+        ("1.234;12.75\n", [], "1.234"),
+    ],
+)
+def test_what_is_left_out_still_says_how_numbers_are_spelled(wharf, rows, options, expected):
+    source = wharf.write("in.csv", f"n;other\n{rows}")
+    assert wharf.run("export", source, "-", "--columns", "n", *options).stdout == f"n\n{expected}\n"
