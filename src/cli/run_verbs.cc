@@ -120,7 +120,6 @@ std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const 
   int64_t own = 0;
   const auto submit_next = [&] {
     const int64_t run = Submit(catalog, {}, objects.front(), arguments, host.path());
-    objects.erase(objects.begin());
     if (own == 0)
       own = run;
     else
@@ -135,7 +134,6 @@ std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const 
     is_busy = !dispatcher.IsIdle();
     for (const Json& row :
          catalog.Rows("SELECT id, object FROM runs WHERE host = ? ORDER BY id", {host.path()})) {
-      std::erase(objects, row["object"].get<int64_t>());
       if (std::ranges::any_of(ended, [&](const Json& run) { return run["id"] == row["id"]; }))
         continue;
       const Json run = DescribeRun(catalog, {}, row["id"]);
@@ -146,6 +144,8 @@ std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const 
         is_busy |= !is_held || has_failed || StopRequested();
         continue;
       }
+      // What reads it is held until it has succeeded.
+      if (run["status"] == "done") std::erase(objects, row["object"].get<int64_t>());
       // One that has just ended may have triggered others.
       is_busy = true;
       if (!FlagOf(given, "json")) PrintEnded(catalog, run);
