@@ -108,6 +108,24 @@ int Serve(const Json& given) {
   return 0;
 }
 
+/// Whether an active run ends without another being submitted. If it is held for inputs that will
+/// not come, it is cancelled.
+bool WillEnd(Catalog& catalog, int64_t run, bool is_held, bool has_failed) {
+  const bool is_given_up = StopRequested() || (is_held && has_failed);
+  if (is_given_up) CancelIfActive(catalog, run);
+  return is_given_up || !is_held;
+}
+
+void DoChores(Catalog& catalog) {
+  try {
+    Sweep(catalog);
+    SendNotices(catalog);
+  } catch (const Error& error) {
+    // The runs have ended as they have, and the next command does these chores.
+    if (!IsForLackOfRoom(error)) throw;
+  }
+}
+
 }  // namespace
 
 std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const Json& arguments,
@@ -120,10 +138,8 @@ std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const 
   int64_t own = 0;
   const auto submit_next = [&] {
     const int64_t run = Submit(catalog, {}, objects.front(), arguments, host.path());
-    if (own == 0)
-      own = run;
-    else
-      catalog.Change("UPDATE runs SET origin = ? WHERE id = ?", {own, run});
+    if (own != 0) catalog.Change("UPDATE runs SET origin = ? WHERE id = ?", {own, run});
+    if (own == 0) own = run;
   };
   submit_next();
 
@@ -138,10 +154,8 @@ std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const 
         continue;
       const Json run = DescribeRun(catalog, {}, row["id"]);
       if (!HasEnded(run)) {
-        const bool is_held = dispatcher.Reads(row["object"], objects);
-        const bool has_failed = ExitStatusOf(ended) != 0;
-        if (StopRequested() || (is_held && has_failed)) CancelIfActive(catalog, run["id"]);
-        is_busy |= !is_held || has_failed || StopRequested();
+        is_busy |= WillEnd(catalog, run["id"], dispatcher.Reads(row["object"], objects),
+                           ExitStatusOf(ended) != 0);
         continue;
       }
       // What reads it is held until it has succeeded.
@@ -160,13 +174,7 @@ std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const 
     }
   }
   if (ended.empty()) throw Error(Code::kNotFound, "it was removed before it could run");
-  try {
-    Sweep(catalog);
-    SendNotices(catalog);
-  } catch (const Error& error) {
-    // The runs have ended as they have, and the next command does these chores.
-    if (!IsForLackOfRoom(error)) throw;
-  }
+  DoChores(catalog);
   return ended;
 }
 

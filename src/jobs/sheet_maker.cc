@@ -61,11 +61,11 @@ bool HasHadRows(const SheetMaker::Sheet& sheet) {
   return CountOf(sheet.series, "last_number", 0) > 0;
 }
 
-/// The increments of an input that were made in runs which `reader` had no part in.
-std::vector<StoredPart> MissedBy(const SheetMaker::Sheet& reader, const SheetMaker::Sheet& input) {
+/// The increments of an input that were made in runs which `sheet` had no part in.
+std::vector<StoredPart> MissedBy(const SheetMaker::Sheet& sheet, const SheetMaker::Sheet& input) {
   std::vector<StoredPart> parts = input.stored;
   std::erase_if(parts, [&](const StoredPart& part) {
-    return part.run <= CountOf(reader.series, "last_run", 0);
+    return part.run <= CountOf(sheet.series, "last_run", 0);
   });
   return parts;
 }
