@@ -138,8 +138,12 @@ std::vector<Json> RunHere(Catalog& catalog, std::vector<int64_t> objects, const 
   int64_t own = 0;
   const auto submit_next = [&] {
     const int64_t run = Submit(catalog, {}, objects.front(), arguments, host.path());
-    if (own != 0) catalog.Change("UPDATE runs SET origin = ? WHERE id = ?", {own, run});
-    if (own == 0) own = run;
+    if (own == 0) {
+      own = run;
+    } else {
+      // With one origin, a follower waits for what any of them has triggered.
+      catalog.Change("UPDATE runs SET origin = ? WHERE id = ?", {own, run});
+    }
   };
   submit_next();
 

@@ -126,8 +126,7 @@ void IncrementalRun::RequireFit(const std::string& target) {
         .Hint(request.follows_increments
                   ? "empty the target, or choose a mode that replaces or matches rows"
                   : "pass --start-at with the first value that it lacks; wharf state lists the "
-                    "positions "
-                    "that it has, for --name");
+                    "positions that it has, for --name");
   }
   if (position_.witness.rows == 0 || store_.Holds(position_.evidence) || HasWitness()) return;
   const std::string reached = position_.ValueText().value_or("");

@@ -23,7 +23,7 @@ Intake IntakeOf(const Json& sheet);
 /// Each run adds an increment to it.
 bool IsIncremental(const Json& sheet);
 
-/// Applies those fields.
+/// Applies the fields of a job or sheet that are options of the export which it makes.
 void ApplyOptions(const Json& fields, ExportRequest& request);
 /// Whether a job takes from an incremental sheet only what is new to it.
 bool FollowsIncrements(const Json& job);

@@ -58,8 +58,7 @@ bool Dispatcher::AwaitsInput(const Json& run) {
   return !run["origin"].is_null() &&
          catalog_.Number(std::string(kUpstream) +
                              "SELECT count(*) FROM runs WHERE origin = ? AND status IN ('queued', "
-                             "'running') AND "
-                             "object IN upstream",
+                             "'running') AND object IN upstream",
                          {run["object"], run["origin"]}) > 0;
 }
 

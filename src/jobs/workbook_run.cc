@@ -69,8 +69,7 @@ struct Recorder {
         "INSERT INTO series (object, sheet, epoch, identity, position, columns, last_number, "
         "last_run, is_read_whole, has_gaps) VALUES (?, ?, ?, ?, ?5, ?6, ?7, ?8, ?9, ?10) "
         "ON CONFLICT DO UPDATE SET identity = ?4, position = ?5, columns = ?6, last_number = ?7, "
-        "last_run = ?8, "
-        "is_read_whole = ?9, has_gaps = has_gaps OR ?10",
+        "last_run = ?8, is_read_whole = ?9, has_gaps = has_gaps OR ?10",
         {object.id, name, RandomId(), SheetMaker::IdentityOf(catalog, sheets[name]), sheet.position,
          keeps_columns ? sheet.series["columns"] : sheet.made.columns, number, run["id"],
          sheet.is_read_whole, adds && !is_stored});

@@ -72,12 +72,10 @@ JSValue Create(const Call& call) {
   if (call.arguments.empty()) return NewMoment(call.context, {now});
   if (const MacroTime* other = TimeOf(call.arguments.front()))
     return NewMoment(call.context, call.name == "utc" ? MacroTime{other->time} : *other);
-  if (call.IsText(0) && call.name != "unix")
-    return NewMoment(call.context,
-                     MacroTime::Parse(call.Text(0), call.IsText(1) ? call.Text(1) : "", now));
-  if (call.IsText(1) && call.name != "unix")
-    return NewMoment(call.context,
-                     MacroTime::Parse(fmt::format("{:.0f}", call.Number(0)), call.Text(1), now));
+  if ((call.IsText(0) || call.IsText(1)) && call.name != "unix") {
+    const std::string text = call.IsText(0) ? call.Text(0) : fmt::format("{:.0f}", call.Number(0));
+    return NewMoment(call.context, MacroTime::Parse(text, call.IsText(1) ? call.Text(1) : "", now));
+  }
   MacroTime time;
   time.Add(call.Number(0), call.name == "unix" ? "s" : "ms");
   return NewMoment(call.context, time);
